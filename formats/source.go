@@ -1,0 +1,72 @@
+package formats
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+
+	"github.com/rules-pak/rules_pak/internal/rawfile"
+)
+
+// FromBytes returns a file at path that holds data.
+func FromBytes(path string, data []byte) File {
+	return File{Path: path, Size: int64(len(data)), Source: memorySource{path, data}}
+}
+
+type memorySource struct {
+	name string
+	data []byte
+}
+
+func (s memorySource) Open() (io.ReadCloser, error) {
+	return io.NopCloser(bytes.NewReader(s.data)), nil
+}
+
+func (s memorySource) String() string { return s.name }
+
+// FromDisk returns a file at path with the bytes of the regular file diskPath,
+// which info describes. For small files it is much faster than [FromFS].
+func FromDisk(path, diskPath string, info fs.FileInfo) File {
+	size := info.Size()
+	return File{Path: path, Size: size, ModTime: info.ModTime(), Source: diskSource{diskPath, size}}
+}
+
+type diskSource struct {
+	path string
+	size int64
+}
+
+func (s diskSource) Open() (io.ReadCloser, error) { return rawfile.Open(s.path, s.size) }
+func (s diskSource) String() string               { return s.path }
+
+// FromFS lists every file and folder of fsys, which must hold nothing else.
+func FromFS(fsys fs.FS) ([]File, error) {
+	var files []File
+	err := fs.WalkDir(fsys, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == "." {
+			return err
+		}
+		if entry.IsDir() {
+			files = append(files, File{Path: path, IsDir: true})
+			return nil
+		}
+		info, err := fs.Stat(fsys, path)
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return &fs.PathError{Op: "pack", Path: path, Err: fs.ErrInvalid}
+		}
+		files = append(files, File{Path: path, Size: info.Size(), ModTime: info.ModTime(), Source: fsSource{fsys, path}})
+		return nil
+	})
+	return files, err
+}
+
+type fsSource struct {
+	fsys fs.FS
+	path string
+}
+
+func (s fsSource) Open() (io.ReadCloser, error) { return s.fsys.Open(s.path) }
+func (s fsSource) String() string               { return s.path }

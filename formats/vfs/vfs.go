@@ -1,0 +1,76 @@
+// Package vfs reads and writes the .vfs archives of Pathologic (LP1C).
+//
+// An archive is a tree of names followed by the files' bytes, little-endian:
+//
+//	archive:    "LP1C", directory, payloads
+//	directory:  subdirectory count (u32), file count (u32), files, subdirectories
+//	file:       name, size (u32), offset (u32), FILETIME (u64)
+//	subdir:     name, directory
+//	name:       length (7 bits, and 8 more in a second byte if the top bit is set), bytes
+//
+// [Write] makes an archive whose bytes depend only on the paths, the contents
+// and the [Options]. A [Reader] is an [io/fs.FS] over one.
+package vfs
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"time"
+)
+
+// Magic starts every archive.
+const Magic = "LP1C"
+
+// The limits of an archive. MaxDepth and MaxPathBytes are ours: they bound what
+// a hostile header can cost, and hold for writers and readers alike.
+const (
+	MaxSize       = math.MaxUint32 // of the whole archive
+	MaxNameLength = 1<<15 - 1
+	MaxDepth      = 256       // folders within folders
+	MaxPathBytes  = 128 << 20 // all full paths together, with 64 bytes more for each
+
+	entryCost = 64
+)
+
+const (
+	countsSize     = 8  // the start of a directory
+	fileFieldsSize = 16 // what follows a file's name
+)
+
+var le = binary.LittleEndian
+
+// A FILETIME counts 100 ns from 1601.
+const (
+	ticksPerSecond    = 10_000_000
+	secondsBeforeUnix = 11_644_473_600
+)
+
+func toFiletime(t time.Time) uint64 {
+	seconds := t.Unix() + secondsBeforeUnix
+	if seconds < 0 {
+		return 0
+	}
+	return uint64(seconds)*ticksPerSecond + uint64(t.Nanosecond()/100)
+}
+
+func fromFiletime(ticks uint64) time.Time {
+	return time.Unix(int64(ticks/ticksPerSecond)-secondsBeforeUnix, int64(ticks%ticksPerSecond)*100).UTC()
+}
+
+// compareNames orders names as the C library's stricmp does.
+func compareNames(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		if x, y := lower(a[i]), lower(b[i]); x != y {
+			return cmp.Compare(x, y)
+		}
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+func lower(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
+}

@@ -1,0 +1,182 @@
+// Package chunk cuts a list of files into jobs of similar size: runs of whole
+// small files, and pieces of large ones. Threads read chunks side by side, and
+// every source is read from start to end, so it need not be able to seek.
+package chunk
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/rules-pak/rules_pak/formats"
+)
+
+const (
+	// A run ends at either limit: large enough to make one write worth its
+	// system call, small enough to stay in a core's cache.
+	runBytes = 256 << 10
+	runFiles = 128
+)
+
+// A Chunk is a run of whole files, or one piece of a large file.
+type Chunk struct {
+	Files  []formats.File
+	First  int   // where Files starts in the planned list
+	Start  int64 // where the chunk starts if all files are laid end to end
+	Offset int64 // where a piece starts in its file
+	Size   int
+
+	stream *stream // nil for a run
+}
+
+// IsPiece tells a piece of a large file from a run of whole ones.
+func (c *Chunk) IsPiece() bool { return c.stream != nil }
+
+// IsLastPiece reports whether a piece ends its file.
+func (c *Chunk) IsLastPiece() bool { return c.Offset+int64(c.Size) == c.Files[0].Size }
+
+// A Plan is the chunks of a list of files, in order.
+type Plan []Chunk
+
+// NewPlan cuts files into chunks. A file over pieceSize is cut into pieces of
+// exactly that size, but for the last. The caller must close the plan.
+func NewPlan(files []formats.File, pieceSize int) Plan {
+	var plan Plan
+	var start int64
+	for first := 0; first < len(files); {
+		end := first + 1
+		if size := files[first].Size; size > int64(pieceSize) {
+			shared := new(stream)
+			shared.advanced.L = &shared.mu
+			for offset := int64(0); offset < size; offset += int64(pieceSize) {
+				plan = append(plan, Chunk{files[first:end], first, start + offset, offset, int(min(size-offset, int64(pieceSize))), shared})
+			}
+			start += size
+		} else {
+			for end < len(files) && end-first < runFiles && size < runBytes && files[end].Size <= int64(pieceSize)-size {
+				size += files[end].Size
+				end++
+			}
+			plan = append(plan, Chunk{Files: files[first:end], First: first, Start: start, Size: int(size)})
+			start += size
+		}
+		first = end
+	}
+	return plan
+}
+
+// Close releases the files that an abandoned plan left open.
+func (p Plan) Close() {
+	for i := range p {
+		if p[i].IsPiece() {
+			p[i].stream.close()
+		}
+	}
+}
+
+// Read returns the chunk's bytes, in buf if that is large enough. It fails if
+// a source does not have its declared size.
+//
+// A piece waits for the piece before it, so whoever starts on chunks in order
+// must Read each one that it starts. If inTurn is not nil, it sees the pieces
+// of a file one at a time and in order.
+func (c *Chunk) Read(buf []byte, inTurn func(piece []byte)) ([]byte, error) {
+	// One spare byte lets the read that ends a file also find out if it grew.
+	buf = slices.Grow(buf[:0], c.Size+1)[:c.Size]
+	if c.IsPiece() {
+		return buf, c.stream.read(c, buf, inTurn)
+	}
+	rest := buf
+	for i := range c.Files {
+		file := &c.Files[i]
+		reader, err := file.Source.Open()
+		if err != nil {
+			return buf, err
+		}
+		err = readExactly(reader, file, rest[:file.Size], true)
+		_ = reader.Close() // only read from
+		if err != nil {
+			return buf, err
+		}
+		rest = rest[file.Size:]
+	}
+	return buf, nil
+}
+
+// readExactly reads len(buf) bytes. With atEnd it also expects the end of the file
+// there, and uses a byte of buf's spare capacity to find out.
+func readExactly(reader io.Reader, file *formats.File, buf []byte, atEnd bool) error {
+	want := len(buf)
+	if atEnd {
+		buf = buf[:want+1]
+	}
+	got, err := Fill(reader, buf)
+	if err == nil && len(got) != want {
+		return fmt.Errorf("%q %w; stop whatever writes to it and try again", file.Origin(), formats.ErrSizeChanged)
+	}
+	return err
+}
+
+// Fill reads until buf is full or r ends. Unlike [io.ReadFull], it does not
+// mistake an [io.ErrUnexpectedEOF] from r for the end, and drops no error.
+func Fill(r io.Reader, buf []byte) ([]byte, error) {
+	got := 0
+	for got < len(buf) {
+		n, err := r.Read(buf[got:])
+		got += n
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return buf[:got], nil
+}
+
+// A stream hands one open file from piece to piece.
+type stream struct {
+	mu       sync.Mutex
+	advanced sync.Cond
+	reader   io.ReadCloser
+	offset   int64
+	err      error
+}
+
+func (s *stream) read(piece *Chunk, buf []byte, inTurn func([]byte)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.offset != piece.Offset && s.err == nil {
+		s.advanced.Wait()
+	}
+	defer s.advanced.Broadcast()
+	if s.offset == 0 && s.err == nil {
+		s.reader, s.err = piece.Files[0].Source.Open()
+		if s.err != nil {
+			s.reader = nil
+		}
+	}
+	if s.err == nil {
+		s.err = readExactly(s.reader, &piece.Files[0], buf, piece.IsLastPiece())
+	}
+	if s.err != nil {
+		return s.err
+	}
+	if piece.IsLastPiece() {
+		s.close()
+	}
+	if inTurn != nil {
+		inTurn(buf)
+	}
+	s.offset += int64(len(buf))
+	return nil
+}
+
+func (s *stream) close() {
+	if s.reader != nil {
+		_ = s.reader.Close() // only read from
+		s.reader = nil
+	}
+}

@@ -1,0 +1,16 @@
+//go:build !unix
+
+package rawfile
+
+import (
+	"io"
+	"os"
+)
+
+// Open opens a regular file that is expected to hold size bytes.
+func Open(path string, _ int64) (io.ReadCloser, error) { return os.Open(path) }
+
+// Create creates a file that must not exist yet.
+func Create(path string) (io.WriteCloser, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package rawfile
+
+import "io"
+
+// Reserve is a hint that only Linux gains from.
+func Reserve(io.WriterAt, int64) {}
