@@ -1,14 +1,9 @@
 package codec
 
-import "hash/adler32"
-
 // AdlerStart is the Adler-32 of no bytes.
 const AdlerStart = 1
 
 const adlerModulus = 65521
-
-// Adler returns the Adler-32 of b.
-func Adler(b []byte) uint32 { return adler32.Checksum(b) }
 
 // CombineAdler returns the Adler-32 of two runs of bytes joined, from the
 // checksum of each and the length of the second.

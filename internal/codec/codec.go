@@ -4,6 +4,11 @@
 //	AppendHeader  piece  piece ... last piece  Adler-32, big-endian
 //
 // Each piece comes from [Encoder.AppendPiece] or [AppendStored].
+//
+// The bytes are the same on every platform. The compressor has floating-point
+// size estimates, but the only products in them that a compiler may fuse with an
+// addition are exact, so fusing rounds nothing differently. Check that again
+// (go tool objdump, arm64, FMADD and its kin) before taking a new version.
 package codec
 
 import (
@@ -61,7 +66,6 @@ func AppendStored(dst, piece []byte, last bool) []byte {
 }
 
 // StoredSize returns how many bytes [AppendStored] appends for a piece of n bytes.
-func StoredSize(n int) int {
-	blocks := max(1, (n+maxStoredBlock-1)/maxStoredBlock)
-	return n + blocks*storedHeaderSize
-}
+func StoredSize(n int) int { return n + storedBlocks(n)*storedHeaderSize }
+
+func storedBlocks(n int) int { return max(1, (n+maxStoredBlock-1)/maxStoredBlock) }

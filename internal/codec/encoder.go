@@ -10,16 +10,30 @@ import (
 // before. It is costly to make and not safe for concurrent use: keep one per worker.
 type Encoder struct {
 	deflater *flate.Writer
-	out      appender
+	// huffman is set for the fast levels. They store a block in which they find
+	// no match, even if its bytes are skewed, as in most uncompressed audio.
+	huffman *flate.Writer
+	out     appender
 }
+
+// flateLevels maps our levels to the library's. Its level 9 finds no match of
+// three bytes and so loses to C zlib on meshes; ours is its optimal parser.
+var flateLevels = [...]int{1: 1, 2, 3, 4, 5, 6, 7, 9, flate.UltraCompression}
+
+const lastFastLevel = 6
 
 // NewEncoder returns an encoder for a level from 1 to 9, and panics on any other.
 func NewEncoder(level int) *Encoder {
-	deflater, err := flate.NewWriter(nil, level)
-	if err != nil || level < 1 || level > 9 {
+	if level < 1 || level >= len(flateLevels) {
 		panic(fmt.Sprintf("codec: level %d is not from 1 to 9", level))
 	}
-	return &Encoder{deflater: deflater}
+	// NewWriter refuses nothing but an unknown level.
+	e := new(Encoder)
+	e.deflater, _ = flate.NewWriter(nil, flateLevels[level])
+	if level <= lastFastLevel {
+		e.huffman, _ = flate.NewWriter(nil, flate.HuffmanOnly)
+	}
+	return e
 }
 
 // AppendPiece appends piece as deflate blocks that end on a byte boundary.
@@ -28,15 +42,39 @@ func NewEncoder(level int) *Encoder {
 func (e *Encoder) AppendPiece(dst, window, piece []byte, last bool) []byte {
 	e.out = dst
 	e.deflater.ResetDict(&e.out, window)
-	// The deflater fails only when its writer does, and an appender cannot.
-	_, _ = e.deflater.Write(piece)
-	if last {
-		_ = e.deflater.Close()
+	if e.huffman == nil {
+		deflate(e.deflater, piece, last)
 	} else {
-		_ = e.deflater.Flush()
+		for left := storedBlocks(len(piece)); left > 0; left-- {
+			n := len(piece) / left
+			e.appendFastBlock(piece[:n], last && left == 1)
+			piece = piece[n:]
+		}
 	}
 	dst, e.out = e.out, nil
 	return dst
+}
+
+// appendFastBlock may swap the deflater's output for another: later matches
+// refer to decoded bytes, however those were coded.
+func (e *Encoder) appendFastBlock(block []byte, last bool) {
+	start := len(e.out)
+	deflate(e.deflater, block, last)
+	if len(e.out)-start >= len(block) {
+		e.out = e.out[:start]
+		e.huffman.Reset(&e.out)
+		deflate(e.huffman, block, last)
+	}
+}
+
+// deflate cannot fail, because w writes to an appender.
+func deflate(w *flate.Writer, data []byte, last bool) {
+	_, _ = w.Write(data)
+	if last {
+		_ = w.Close()
+	} else {
+		_ = w.Flush()
+	}
 }
 
 type appender []byte

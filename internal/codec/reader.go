@@ -179,7 +179,7 @@ type source struct {
 
 func (s *source) Read(p []byte) (int, error) {
 	n, err := s.Reader.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // Only a bare io.EOF is a clean end.
+	if err != nil && err != io.EOF {
 		s.err = err
 	}
 	return n, err

@@ -1,0 +1,114 @@
+package codec
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func repeated(pattern []byte, n int) []byte {
+	return bytes.Repeat(pattern, n/len(pattern)+1)[:n]
+}
+
+// narrowed returns noise that uses only so many byte values.
+func narrowed(seed byte, n int, values uint32) []byte {
+	random := rand.New(rand.NewPCG(uint64(seed), 1))
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = byte(random.Uint32N(values))
+	}
+	return b
+}
+
+// kinds holds data that deflates well, each in its own way.
+var kinds = map[string]func(seed byte, n int) []byte{
+	"prose":        prose,
+	"padding":      func(seed byte, n int) []byte { return repeated([]byte{seed}, n) },
+	"few values":   func(seed byte, n int) []byte { return narrowed(seed, n, 16) },
+	"short period": func(seed byte, n int) []byte { return repeated(noise(seed, 300), n) },
+	"long period":  func(seed byte, n int) []byte { return repeated(noise(seed, min(n/3, 30_000)), n) },
+	"ramp": func(seed byte, n int) []byte {
+		b := make([]byte, n)
+		for i := range b {
+			b[i] = seed + byte(i)
+		}
+		return b
+	},
+	"shuffled words": func(seed byte, n int) []byte {
+		words := noise(seed, 4*256)
+		var b []byte
+		for _, i := range noise(seed+1, n/4) {
+			b = append(b, words[4*int(i):][:4]...)
+		}
+		return b
+	},
+}
+
+func TestSamplingCostsNoGain(t *testing.T) {
+	encoder := NewEncoder(6)
+	for name, kind := range kinds {
+		gainful := 0
+		for seed, size := range []int{1500, 4000, 9000, 20_000, 70_000, 300_000, PieceSize} {
+			for _, percent := range []int{7, 12, 30, 100} {
+				part := kind(byte(seed), size*percent/100)
+				around := noise(byte(100+seed), size-len(part))
+				for _, at := range []int{0, len(around) / 3, len(around)} {
+					data := slices.Insert(slices.Clone(around), at, part...)
+					deflated := Overhead + len(encoder.AppendPiece(nil, nil, data, true))
+					if deflated >= size-size*5/100 {
+						continue
+					}
+					gainful++
+					if !Compressible(data, 6, 5) {
+						t.Errorf("%d%% %s at %d: passed over, but %d bytes deflate to %d", percent, name, at, size, deflated)
+					}
+				}
+			}
+		}
+		if gainful < 21 {
+			t.Errorf("%s: only %d cases deflate", name, gainful)
+		}
+	}
+}
+
+func TestSamplingPassesOverNoise(t *testing.T) {
+	for seed, size := range []int{2000, 5000, 20_000, 100_000, PieceSize} {
+		for _, level := range []int{1, 6, 9} {
+			if Compressible(noise(byte(seed), size), level, 5) {
+				t.Errorf("level %d tries %d bytes of noise", level, size)
+			}
+		}
+	}
+}
+
+func TestSamplingFollowsTheSettings(t *testing.T) {
+	const size = 100_000
+	tests := []struct {
+		name           string
+		data           []byte
+		level, minGain int
+		want           bool
+	}{
+		{"level 0 stores", prose(1, size), 0, 5, false},
+		{"nothing gains everything", prose(1, size), 6, 100, false},
+		{"any gain", noise(1, size), 6, 0, true},
+		{"1.5% gain is not 5%", narrowed(1, size, 235), 6, 5, false},
+		{"1.5% gain is 1%", narrowed(1, size, 235), 6, 1, true},
+		{"3.5% gain is 3%", narrowed(1, size, 210), 6, 3, true},
+		{"a poor piece of a file that may gain 50%", narrowed(1, size, 150), 6, 50, true},
+	}
+	for _, test := range tests {
+		if got := Compressible(test.data, test.level, test.minGain); got != test.want {
+			t.Errorf("%s: got %v", test.name, got)
+		}
+	}
+}
+
+func BenchmarkCompressible(b *testing.B) {
+	data := noise(1, PieceSize)
+	b.SetBytes(PieceSize)
+	for b.Loop() {
+		Compressible(data, 6, 5)
+	}
+}
