@@ -1,0 +1,62 @@
+"""Lists the files below folders of the current package."""
+
+load("@bazel_skylib//lib:paths.bzl", "paths")
+
+visibility("private")
+
+# The packer skips these too, and has the last word. Leaving them out here keeps
+# them from being inputs, so that a new Thumbs.db costs no cache hit.
+_LITTER = {name: True for name in [".ds_store", ".git", ".gitattributes", ".gitignore", ".gitkeep", ".hg", ".svn", "desktop.ini", "thumbs.db"]}
+
+_NOT_IN_LABELS = [":", "\\", "\t", "\r", "\n"]
+
+def _is_litter(path):
+    if path.rpartition("/")[2] in ("BUILD", "BUILD.bazel"):
+        return True
+    for name in path.lower().split("/"):
+        if name in _LITTER or name.startswith("._"):
+            return True
+    return False
+
+def _patterns(folder):
+    if folder != ".":
+        return [folder + "/**"]
+    if native.package_name():
+        return ["**"]
+
+    # At a repository's root, `**` would follow Bazel's links into its outputs.
+    files = {name: True for name in native.glob(["*"], allow_empty = True)}
+    return ["*"] + [
+        name.removeprefix(":") + "/**"
+        for name in native.glob(["*"], exclude = ["bazel-*"], exclude_directories = 0, allow_empty = True)
+        if name not in files and not _is_litter(name)
+    ]
+
+def glob_folders(folders, exclude = []):
+    """Lists the files below some folders, without litter.
+
+    Args:
+      folders: Normalized paths from the package. Those outside it have no files here.
+      exclude: Patterns, as for `glob`.
+
+    Returns:
+      A list of labels.
+    """
+    labels = {}
+    for folder in folders:
+        if folder.partition("/")[0] == "..":
+            continue
+        below = 0 if folder == "." else len(folder) + 1
+
+        # `glob` writes a name that starts with "@" as ":@name".
+        for label in native.glob(_patterns(folder), exclude = exclude, allow_empty = True):
+            path = label[1:] if label.startswith(":@") else label
+            if not _is_litter(path[below:]):
+                labels[label] = path
+
+    all_paths = "".join(labels.values())
+    for character in _NOT_IN_LABELS:
+        if character in all_paths:
+            names = [paths.join(native.package_name(), path) for path in labels.values() if character in path]
+            fail("Bazel cannot name a file with %r in its path. Rename: %s" % (character, ", ".join(names)))
+    return labels.keys()

@@ -1,0 +1,94 @@
+"""Runs `packer action ...`, as a build action or as a target's executable.
+
+Each subcommand reads one params file of `key=value` lines. Its other side is
+//tools/packer/internal/action.
+"""
+
+load(":toolchain.bzl", "TOOLCHAIN_TYPE")
+
+visibility("private")
+
+# Bazel accepts only top-level functions as a resource_set.
+def _one_core(_os, _inputs):
+    return {"cpu": 1, "memory": 128}
+
+def _two_cores(_os, _inputs):
+    return {"cpu": 2, "memory": 128}
+
+def _four_cores(_os, _inputs):
+    return {"cpu": 4, "memory": 256}
+
+_RESOURCES = {1: _one_core, 2: _two_cores, 4: _four_cores}
+
+def new_params(ctx, **values):
+    """Starts a params file.
+
+    Args:
+      ctx: The rule's context.
+      **values: By key, a string or a File, or a list or depset of them.
+
+    Returns:
+      An Args object.
+    """
+    params = ctx.actions.args().set_param_file_format("multiline")
+    for key, value in values.items():
+        many = type(value) in ("list", "depset")
+        params.add_all(value if many else [value], format_each = key + "=%s", expand_directories = False)
+    return params
+
+def run_packer(ctx, command, params, *, inputs, output, mnemonic, progress_message, threads = 1):
+    """Declares an action.
+
+    Args:
+      ctx: The rule's context.
+      command: The subcommand of `packer action`.
+      params: The result of `new_params`.
+      inputs: A list or depset of all that the action reads.
+      output: The file or directory that it writes.
+      mnemonic: As for `ctx.actions.run`.
+      progress_message: As for `ctx.actions.run`.
+      threads: 1, 2 or 4. It is part of the cache key, so it cannot follow the machine.
+    """
+    params.use_param_file("%s", use_always = True)
+    command_line = ctx.actions.args().add("action", command).add("-j", threads)
+    command_line.add_all("--output", [output], expand_directories = False)
+    ctx.actions.run(
+        executable = ctx.toolchains[TOOLCHAIN_TYPE].packer,
+        arguments = [command_line, params],
+        inputs = inputs,
+        outputs = [output],
+        execution_requirements = {"supports-path-mapping": "1"},
+        mnemonic = mnemonic,
+        progress_message = progress_message,
+        resource_set = _RESOURCES[threads],
+        toolchain = TOOLCHAIN_TYPE,
+    )
+
+def rlocation(ctx, file):
+    """Returns the name by which a launcher finds a file among its runfiles."""
+    if file.short_path.startswith("../"):
+        return file.short_path.removeprefix("../")
+    return ctx.workspace_name + "/" + file.short_path
+
+def launcher(ctx, params, files):
+    """Makes the packer itself the target's executable, so that no shell is needed.
+
+    The rule's macro names the subcommand in `args`.
+
+    Args:
+      ctx: The rule's context.
+      params: The result of `new_params`, with files named by `rlocation`.
+      files: A list of those files.
+
+    Returns:
+      The rule's providers.
+    """
+    packer = ctx.toolchains[TOOLCHAIN_TYPE].packer
+    executable = ctx.actions.declare_file(ctx.label.name + (".exe" if packer.extension == "exe" else ""))
+    ctx.actions.symlink(output = executable, target_file = packer, is_executable = True)
+    params_file = ctx.actions.declare_file(ctx.label.name + ".params")
+    ctx.actions.write(params_file, params)
+    return [
+        DefaultInfo(executable = executable, runfiles = ctx.runfiles(files + [params_file])),
+        RunEnvironmentInfo(environment = {"RULES_PAK_PARAMS": rlocation(ctx, params_file)}),
+    ]
