@@ -1,0 +1,115 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A key is a setting of a pack or of a source.
+type key struct {
+	name   string
+	scopes Scope
+	format Format // the only one it applies to, if any
+	// set takes a value that is one scalar. The other keys are lists.
+	set func(p *Pack, s *Source, value string) error
+}
+
+const anywhere = InDefaults | InPack | InSource
+
+var keys = []key{
+	{"format", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) error {
+		isVFS, err := parseChoice(v, string(Fores), string(VFS))
+		if p.Format = Fores; isVFS {
+			p.Format = VFS
+		}
+		return err
+	}},
+	{"dir", InPack | InSource, "", func(_ *Pack, s *Source, v string) (err error) {
+		s.Dir, err = CleanDir(v)
+		return err
+	}},
+	{"prefix", anywhere, "", func(_ *Pack, s *Source, v string) (err error) {
+		s.Prefix, err = CleanPrefix(v)
+		return err
+	}},
+	{"include", anywhere, "", nil},
+	{"exclude", anywhere, "", nil},
+	{"generated", InPack | InSource, "", func(_ *Pack, s *Source, v string) (err error) {
+		s.Generated, err = parseBool(v)
+		return err
+	}},
+	{"sources", InPack, "", nil},
+	{"on_conflict", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+		p.LastWins, err = parseChoice(v, "error", "last")
+		return err
+	}},
+	{"allow_empty", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+		p.AllowEmpty, err = parseBool(v)
+		return err
+	}},
+	{"max_size", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+		p.MaxSize, err = parseSize(v)
+		return err
+	}},
+	{"level", InDefaults | InPack, Fores, func(p *Pack, _ *Source, v string) (err error) {
+		p.Level, err = parseInt(v, 9, "")
+		return err
+	}},
+	{"min_gain", InDefaults | InPack, Fores, func(p *Pack, _ *Source, v string) (err error) {
+		p.MinGain, err = parseInt(v, 100, "%")
+		return err
+	}},
+	{"dedup", InDefaults | InPack, Fores, func(p *Pack, _ *Source, v string) (err error) {
+		p.Dedup, err = parseBool(v)
+		return err
+	}},
+	{"names", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+		p.ForceNames, err = parseChoice(v, "strict", "force")
+		return err
+	}},
+	{"timestamp", InDefaults | InPack, VFS, func(p *Pack, _ *Source, v string) (err error) {
+		p.Timestamp, err = parseTime(v)
+		return err
+	}},
+}
+
+// Keys returns the keys that can be set in a scope.
+func Keys(scope Scope) []string {
+	var names []string
+	for _, k := range keys {
+		if k.scopes&scope != 0 {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
+func findKey(name string) (key, bool) {
+	if i := slices.IndexFunc(keys, func(k key) bool { return k.name == name }); i >= 0 {
+		return keys[i], true
+	}
+	return key{}, false
+}
+
+func (k key) checkFormat(format Format) error {
+	if k.format != "" && k.format != format {
+		return fmt.Errorf("%s applies only to .%s, and this is a .%s; remove it", k.name, k.format, format)
+	}
+	return nil
+}
+
+// Set gives a setting of the whole pack, such as level, the value that it would
+// have in a manifest. It serves those who take settings from elsewhere.
+func (p *Pack) Set(name, value string) error {
+	k, known := findKey(name)
+	if !known || k.set == nil || k.scopes&InSource != 0 {
+		return fmt.Errorf("%q is no setting of a whole pack", name)
+	}
+	if err := k.checkFormat(p.Format); err != nil {
+		return err
+	}
+	if err := k.set(p, nil, value); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+// Package manifest reads pak.yaml into the resolved settings of each pack.
+package manifest
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/vfs"
+)
+
+// FileName is the usual name of a manifest.
+const FileName = "pak.yaml"
+
+// IndexFileName is the file that a manifest's index is written to.
+const IndexFileName = "Resources.foindex"
+
+// A Manifest lists the packs of a game.
+type Manifest struct {
+	Path  string
+	Packs []Pack   // in the order of the file
+	Index []string // names of packs; later ones win
+}
+
+// A Format is an archive format, spelled as its file extension.
+type Format string
+
+// The formats that a pack can have.
+const (
+	VFS   Format = "vfs"
+	Fores Format = "fores"
+)
+
+// FormatOf returns the format that the extension of path asks for.
+func FormatOf(path string) (Format, bool) {
+	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
+	return format, format == VFS || format == Fores
+}
+
+// A Pack holds everything that decides one archive, with the defaults applied.
+// Its JSON form changes only when one of its own settings does.
+type Pack struct {
+	Name    string   `json:"name"`
+	Format  Format   `json:"format"`
+	Sources []Source `json:"sources"`
+
+	LastWins   bool  `json:"last_wins,omitzero"` // on_conflict: last
+	AllowEmpty bool  `json:"allow_empty,omitzero"`
+	MaxSize    int64 `json:"max_size,omitzero"` // 0 for none
+	ForceNames bool  `json:"force_names,omitzero"`
+
+	Level   int  `json:"level"`
+	MinGain int  `json:"min_gain"`
+	Dedup   bool `json:"dedup"`
+
+	Timestamp time.Time `json:"timestamp"`
+
+	At Position `json:"-"`
+}
+
+// NewPack returns a pack with the built-in defaults and no sources.
+func NewPack(name string, format Format) Pack {
+	options := fores.DefaultOptions()
+	return Pack{Name: name, Format: format, Level: options.Level, MinGain: options.MinGain, Dedup: options.Dedup, Timestamp: vfs.DefaultTime()}
+}
+
+// FileName returns the name of the pack's archive.
+func (p Pack) FileName() string { return p.Name + "." + string(p.Format) }
+
+// A Source is one folder of a pack. Its paths and patterns are clean: see
+// [CleanDir], [CleanPrefix] and [CleanPattern].
+type Source struct {
+	Dir       string   `json:"dir"` // relative to the manifest
+	Prefix    string   `json:"prefix,omitzero"`
+	Include   []string `json:"include,omitempty"` // empty for everything
+	Exclude   []string `json:"exclude,omitempty"`
+	Generated bool     `json:"generated,omitzero"`
+
+	IncludeFrom Scope `json:"include_from,omitzero"`
+
+	At Position `json:"-"`
+}
+
+// A Scope is a level of the manifest at which keys can be set.
+type Scope uint8
+
+// The scopes, as bits.
+const (
+	InDefaults Scope = 1 << iota
+	InPack
+	InSource
+)
+
+// A Position is a place in a manifest. The zero value is no place.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+// Errorf is [fmt.Errorf] with the position, if there is one, in front.
+func (p Position) Errorf(format string, args ...any) error {
+	err := fmt.Errorf(format, args...)
+	if p.Line == 0 {
+		return err
+	}
+	return fmt.Errorf("%s:%d:%d: %w", p.File, p.Line, p.Column, err)
+}
+
+// Load reads the manifest at path.
+func Load(path string) (*Manifest, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Pack finds a pack by its name or its archive's, in any case of letters.
+func (m *Manifest) Pack(name string) (Pack, error) {
+	names := make([]string, len(m.Packs))
+	for i, pack := range m.Packs {
+		if strings.EqualFold(name, pack.Name) || strings.EqualFold(name, pack.FileName()) {
+			return pack, nil
+		}
+		names[i] = pack.Name
+	}
+	return Pack{}, fmt.Errorf("%s has no pack %q; %s", m.Path, name, Suggest(name, names))
+}
