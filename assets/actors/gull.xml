@@ -1,0 +1,1 @@
+<actor name="gull" geometry="props/barrel.obj" speed="6" flies="true"/>

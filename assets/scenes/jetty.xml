@@ -1,0 +1,4 @@
+<scene name="jetty">
+  <actor name="gull" at="12 4 -3"/>
+  <sound loop="sea/foghorn.wav"/>
+</scene>

@@ -1,0 +1,4 @@
+on dusk {
+  walk("lamp_room");
+  trigger("lamp", "light");
+}

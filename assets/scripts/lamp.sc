@@ -1,0 +1,4 @@
+on light {
+  spend("oil", 1);
+  play("intro.mot");
+}
