@@ -3,7 +3,6 @@ package fores
 import (
 	"encoding/binary"
 	"fmt"
-	"sync"
 
 	"github.com/rules-pak/rules_pak/internal/codec"
 )
@@ -19,47 +18,22 @@ type Compression struct {
 // DefaultCompression returns the engine's defaults.
 func DefaultCompression() Compression { return Compression{Level: 6, MinGain: 5} }
 
-const (
-	maxLevel       = 9
-	minDeflateSize = 64
-)
+const minDeflateSize = 64
 
 func (c Compression) check() error {
-	if c.Level < 0 || c.Level > maxLevel || c.MinGain < 0 || c.MinGain > 100 {
-		return fmt.Errorf("the level must be 0 to %d and the gain 0 to 100, not %d and %d", maxLevel, c.Level, c.MinGain)
+	if c.Level < 0 || c.Level > codec.MaxLevel || c.MinGain < 0 || c.MinGain > 100 {
+		return fmt.Errorf("the level must be 0 to %d and the gain 0 to 100, not %d and %d", codec.MaxLevel, c.Level, c.MinGain)
 	}
 	return nil
 }
 
-// pays is the format's rule for keeping a zlib stream.
-func (c Compression) pays(streamSize, size int64) bool {
-	return streamSize < size-size*int64(c.MinGain)/100
-}
-
-// Encoders are large and slow to make, so they are kept, by level.
-var encoders [maxLevel + 1]sync.Pool
-
-// deflatePiece appends the deflate blocks of one piece of a stream, unless a
-// sample shows that it is not worth trying.
-func (c Compression) deflatePiece(dst, window, piece []byte, last bool) (_ []byte, tried bool) {
-	if c.Level == 0 || !codec.Compressible(piece, c.Level, c.MinGain) {
-		return dst, false
-	}
-	encoder, pooled := encoders[c.Level].Get().(*codec.Encoder)
-	if !pooled {
-		encoder = codec.NewEncoder(c.Level)
-	}
-	defer encoders[c.Level].Put(encoder)
-	return encoder.AppendPiece(dst, window, piece, last), true
-}
-
 // deflate returns data as a zlib stream in buf, and whether that pays.
 func (c Compression) deflate(buf, data []byte) ([]byte, bool) {
-	if len(data) < minDeflateSize {
+	if c.Level == 0 || len(data) < minDeflateSize {
 		return buf, false
 	}
-	stream, tried := c.deflatePiece(codec.AppendHeader(buf[:0], c.Level), nil, data, true)
-	if !tried || !c.pays(int64(len(stream))+4, int64(len(data))) {
+	stream, tried := codec.TryPiece(codec.AppendHeader(buf[:0], c.Level), nil, data, true, c.Level, c.MinGain)
+	if !tried || !codec.Pays(int64(len(stream))+4, int64(len(data)), c.MinGain) {
 		return stream, false
 	}
 	return appendTrailer(stream, codec.Adler(data)), true

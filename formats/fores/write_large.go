@@ -61,7 +61,7 @@ func (f *largeFile) encode(piece *chunk.Chunk, s *slot) (err error) {
 		return err
 	}
 	var tried bool
-	if s.deflated, tried = f.deflatePiece(s.deflated, s.window, s.data, piece.IsLastPiece()); tried {
+	if s.deflated, tried = codec.TryPiece(s.deflated, s.window, s.data, piece.IsLastPiece(), f.Level, f.MinGain); tried {
 		s.adler = codec.Adler(s.data)
 	}
 	return nil
@@ -75,7 +75,7 @@ func (f *largeFile) commit(ctx context.Context, piece *chunk.Chunk, s *slot) err
 	f.streamSize += blocksSize
 	if piece.Offset == 0 {
 		f.start = f.data.end
-		if f.decided == Deflated || f.decided == undecided && f.pays(blocksSize, int64(len(s.data))) {
+		if f.decided == Deflated || f.decided == undecided && codec.Pays(blocksSize, int64(len(s.data)), f.MinGain) {
 			f.entry.Codec = Deflated
 		}
 	}
@@ -110,7 +110,7 @@ func (f *largeFile) appendBlocks(piece *chunk.Chunk, s *slot) error {
 func (f *largeFile) finish(ctx context.Context) error {
 	if f.decided == undecided {
 		right := Stored
-		if f.pays(f.streamSize, f.entry.Size) {
+		if codec.Pays(f.streamSize, f.entry.Size, f.MinGain) {
 			right = Deflated
 		}
 		if f.entry.Codec != right {

@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"syscall"
+)
+
+// tuneRuntime makes the collector run less often. Nearly all that a run
+// allocates is the list of files, which lives to the end.
+func tuneRuntime() { debug.SetGCPercent(300) }
+
+// interruptible returns a context that ends on the first Ctrl-C, so that the
+// command can clean up. A second one kills the process.
+func interruptible() (context.Context, context.CancelFunc) {
+	// Asking for a signal would undo nohup.
+	signals := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}, signal.Ignored)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// isClosedPipe recognises, on Windows, that the reader of our output has left.
+// Elsewhere SIGPIPE ends the process, as quietly.
+func isClosedPipe(err error) bool {
+	const errorBrokenPipe, errorNoData syscall.Errno = 109, 232
+	return runtime.GOOS == "windows" && (errors.Is(err, errorBrokenPipe) || errors.Is(err, errorNoData))
+}

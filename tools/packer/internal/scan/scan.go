@@ -1,0 +1,174 @@
+// Package scan lists the files below a folder, on several threads. It follows
+// symbolic links, and refuses whatever cannot be packed.
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/parallel"
+)
+
+// Options choose what is listed. The zero value lists every file.
+type Options struct {
+	// Prune leaves out a file, folder or link before it is followed.
+	Prune func(slashPath string, entry fs.FileInfo) bool
+	// Keep is asked about everything that is not a folder.
+	Keep func(slashPath string) bool
+	// Ignore names files and folders to leave out, by whatever path they are met.
+	Ignore []string
+	// Dirs lists the folders too.
+	Dirs    bool
+	Threads int
+}
+
+// A folder is one step of the walk.
+type folder struct {
+	diskPath, prefix string
+	info             fs.FileInfo
+	parent           *folder
+
+	files    []formats.File
+	children []*folder
+	problems formats.Problems
+}
+
+type walker struct {
+	Options
+	ignored []fs.FileInfo
+}
+
+// Tree lists the files below root, with paths relative to it, in no set order.
+// It reports everything that it cannot list together, as [formats.Problems].
+func Tree(ctx context.Context, root string, options Options) ([]formats.File, error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, fmt.Errorf("%q is not a folder; name the folder that holds it", root)
+	}
+	w := walker{Options: options}
+	for _, path := range options.Ignore {
+		if info, err := os.Stat(path); err == nil {
+			w.ignored = append(w.ignored, info)
+		}
+	}
+	var lists [][]formats.File
+	var problems formats.Problems
+	for level := []*folder{{diskPath: root, info: info}}; len(level) > 0; {
+		if err := parallel.For(ctx, w.Threads, len(level), func(i int) error { w.list(level[i]); return nil }); err != nil {
+			return nil, err
+		}
+		var next []*folder
+		for _, dir := range level {
+			lists, problems, next = append(lists, dir.files), append(problems, dir.problems...), append(next, dir.children...)
+		}
+		level = next
+	}
+	if len(problems) > 0 {
+		slices.SortFunc(problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+		return nil, problems
+	}
+	return slices.Concat(lists...), nil
+}
+
+func (w *walker) list(dir *folder) {
+	entries, err := readDir(dir.diskPath)
+	if err != nil {
+		dir.problems.Addf("%w; make it readable, or exclude it", err)
+		return
+	}
+	diskPrefix := strings.TrimSuffix(dir.diskPath, string(filepath.Separator)) + string(filepath.Separator)
+	dir.files = make([]formats.File, 0, len(entries))
+	for _, entry := range entries {
+		if err := w.visit(dir, dir.prefix+entry.Name(), diskPrefix+entry.Name(), entry); err != nil {
+			dir.problems = append(dir.problems, err)
+		}
+	}
+}
+
+// readDir stats each entry relative to the open folder, which is cheaper than
+// by its full path.
+func readDir(path string) ([]fs.FileInfo, error) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.Readdir(-1)
+}
+
+func (w *walker) visit(dir *folder, path, diskPath string, info fs.FileInfo) (err error) {
+	if w.Prune != nil && w.Prune(path, info) {
+		return nil
+	}
+	isLink := IsLink(info)
+	if isLink {
+		info, err = os.Stat(diskPath)
+	}
+	if err == nil && w.isIgnored(info) {
+		return nil
+	}
+	if err == nil && info.IsDir() {
+		return w.enter(dir, &folder{diskPath: diskPath, prefix: path + "/", info: info, parent: dir}, isLink)
+	}
+	if w.Keep != nil && !w.Keep(path) {
+		return nil
+	}
+	if err := checkFile(diskPath, info, err); err != nil {
+		return err
+	}
+	dir.files = append(dir.files, formats.FromDisk(path, diskPath, info))
+	return nil
+}
+
+func (w *walker) enter(dir, child *folder, isLink bool) error {
+	for ancestor := dir; isLink && ancestor != nil; ancestor = ancestor.parent {
+		if os.SameFile(ancestor.info, child.info) {
+			return fmt.Errorf("%q is a link back to %q, which makes a loop; remove or exclude it", child.diskPath, ancestor.diskPath)
+		}
+	}
+	dir.children = append(dir.children, child)
+	if w.Dirs {
+		dir.files = append(dir.files, formats.File{Path: strings.TrimSuffix(child.prefix, "/"), IsDir: true})
+	}
+	return nil
+}
+
+func (w *walker) isIgnored(info fs.FileInfo) bool {
+	return slices.ContainsFunc(w.ignored, func(ignored fs.FileInfo) bool {
+		// On Windows, SameFile opens both files.
+		return (info.IsDir() || info.Size() == ignored.Size()) && os.SameFile(info, ignored)
+	})
+}
+
+// IsLink reports whether info is a symbolic link or a Windows junction.
+func IsLink(info fs.FileInfo) bool { return info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
+
+// File returns the regular file at diskPath, following links, as path.
+func File(path, diskPath string) (formats.File, error) {
+	info, err := os.Stat(diskPath)
+	if err := checkFile(diskPath, info, err); err != nil {
+		return formats.File{}, err
+	}
+	return formats.FromDisk(path, diskPath, info), nil
+}
+
+func checkFile(diskPath string, info fs.FileInfo, statErr error) error {
+	if pathErr, failed := errors.AsType[*fs.PathError](statErr); failed {
+		return fmt.Errorf("%q leads to no file (%w); mend, remove or exclude the link", diskPath, pathErr.Err)
+	}
+	// Windows calls files irregular that a cloud drive keeps, yet they read well.
+	if info.Mode().Type()&^fs.ModeIrregular != 0 {
+		return fmt.Errorf("%q is not a regular file (%v); remove or exclude it", diskPath, info.Mode())
+	}
+	return nil
+}
