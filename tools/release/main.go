@@ -1,0 +1,110 @@
+// Release writes the files of a release: the Bazel module as an archive, the
+// packer for each platform, and their SHA-256 sums. The same tracked files give
+// the same bytes on any machine.
+//
+//	go run ./tools/release [-o DIR] [module | OS/ARCH]...
+package main
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	moduleTarget = "module"
+	sumsName     = "SHA256SUMS"
+)
+
+var targets = []string{moduleTarget, "darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("release: ")
+	out := flag.String("o", "dist", "the `folder` to write to")
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "Usage: go run ./tools/release [-o folder] [target...]\nTargets (default: all): %s\n", strings.Join(targets, " "))
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	chosen := flag.Args()
+	if len(chosen) == 0 {
+		chosen = targets
+	}
+	if err := release(*out, chosen); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// release writes nothing until every chosen target is made.
+func release(out string, chosen []string) error {
+	for _, target := range chosen {
+		if !slices.Contains(targets, target) {
+			return fmt.Errorf("unknown target %q; choose from %s", target, strings.Join(targets, ", "))
+		}
+	}
+	root, err := output(exec.Command("git", "rev-parse", "--show-toplevel"))
+	if err != nil {
+		return fmt.Errorf("%w; run this in a Git checkout of rules_pak", err)
+	}
+	root = strings.TrimSpace(root)
+	files := map[string][]byte{}
+	for _, target := range chosen {
+		if target == moduleTarget {
+			files[moduleName+".tar.gz"], err = archiveCheckout(root)
+		} else {
+			goos, goarch, _ := strings.Cut(target, "/")
+			files[packerName(goos, goarch)], err = buildPacker(root, goos, goarch)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", target, err)
+		}
+	}
+	files[sumsName] = sums(files)
+	return writeFiles(out, files)
+}
+
+// sums lists the files as sha256sum would.
+func sums(files map[string][]byte) []byte {
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		text = fmt.Appendf(text, "%x  %s\n", sha256.Sum256(files[name]), name)
+	}
+	return text
+}
+
+func writeFiles(out string, files map[string][]byte) error {
+	if err := os.MkdirAll(out, 0o777); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path, mode := filepath.Join(out, name), os.FileMode(0o666)
+		if strings.HasPrefix(name, packerPrefix) {
+			mode = 0o777
+		}
+		if err := os.WriteFile(path, files[name], mode); err != nil {
+			return err
+		}
+		fmt.Println(path)
+	}
+	return nil
+}
+
+// output runs a command and returns what it printed.
+func output(cmd *exec.Cmd) (string, error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", strings.Join(cmd.Args[:2], " "), err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return string(stdout), nil
+}

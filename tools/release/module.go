@@ -1,0 +1,58 @@
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/rules-pak/rules_pak/tools/internal/version"
+)
+
+// moduleName names the archive and the one folder in it.
+const moduleName = "rules_pak-" + version.Version
+
+// archiveCheckout archives the files that Git tracks, as they are on disk.
+func archiveCheckout(root string) ([]byte, error) {
+	// No user's build reads the examples, or the tests that run whole programs.
+	index, err := output(exec.Command("git", "-C", root, "ls-files", "--stage", "-z", "--", ":!examples", ":!tests"))
+	if err != nil {
+		return nil, err
+	}
+	return archiveModule(os.DirFS(root), index)
+}
+
+// archiveModule takes order and modes from Git's index, where they are the same
+// on every system, and only the contents from checkout.
+func archiveModule(checkout fs.FS, index string) ([]byte, error) {
+	var archive bytes.Buffer
+	compressor := gzip.NewWriter(&archive)
+	files := tar.NewWriter(compressor)
+	for line := range strings.SplitSeq(strings.TrimSuffix(index, "\x00"), "\x00") {
+		about, path, _ := strings.Cut(line, "\t")
+		gitMode, _, _ := strings.Cut(about, " ")
+		mode, isFile := map[string]int64{"100644": 0o644, "100755": 0o755}[gitMode]
+		if !isFile {
+			return nil, fmt.Errorf("%q is a link or a submodule, which not every system can unpack; make it a file", path)
+		}
+		data, err := fs.ReadFile(checkout, path)
+		if err != nil {
+			return nil, err
+		}
+		header := tar.Header{Name: moduleName + "/" + path, Mode: mode, Size: int64(len(data)), ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		if err := files.WriteHeader(&header); err != nil {
+			return nil, err
+		}
+		if _, err := files.Write(data); err != nil {
+			return nil, err
+		}
+	}
+	err := errors.Join(files.Close(), compressor.Close())
+	return archive.Bytes(), err
+}
