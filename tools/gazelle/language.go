@@ -1,0 +1,149 @@
+// Package gazelle is a Gazelle language that keeps asset_packs calls in step
+// with their manifests.
+package gazelle
+
+import (
+	"cmp"
+	"log"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/bazelbuild/bazel-gazelle/config"
+	"github.com/bazelbuild/bazel-gazelle/language"
+	"github.com/bazelbuild/bazel-gazelle/rule"
+	"github.com/rules-pak/rules_pak/tools/internal/packcall"
+)
+
+const (
+	languageName = "pak"
+	moduleName   = "rules_pak"
+	packsKind    = "asset_packs"
+	folderKind   = "asset_folder"
+)
+
+// NewLanguage returns the language, for gazelle_binary.
+func NewLanguage() language.Language { return &pakLanguage{} }
+
+// Gazelle's merger knows dicts only inside select(), so this language hands it
+// new rules alone, and edits those that exist in place.
+type pakLanguage struct {
+	language.BaseLang
+	repo *packcall.Repo
+	// calls holds those of every folder that Gazelle has entered so far.
+	calls []*call
+	// bare holds the BUILD files that may be changed and have no asset_folder.
+	bare []*rule.File
+}
+
+var (
+	_ language.ModuleAwareLanguage = (*pakLanguage)(nil)
+	_ language.FinishableLanguage  = (*pakLanguage)(nil)
+)
+
+func (*pakLanguage) Name() string { return languageName }
+
+func (*pakLanguage) Kinds() map[string]rule.KindInfo {
+	return map[string]rule.KindInfo{packsKind: {}, folderKind: {}}
+}
+
+func (*pakLanguage) ApparentLoads(apparentName func(module string) string) []rule.LoadInfo {
+	return []rule.LoadInfo{{
+		Name:    "@" + cmp.Or(apparentName(moduleName), moduleName) + "//rules:defs.bzl",
+		Symbols: []string{folderKind, packsKind},
+	}}
+}
+
+// Configure reads manifests on the way down, as the packages below a manifest
+// get their rules before its own does.
+func (l *pakLanguage) Configure(c *config.Config, rel string, file *rule.File) {
+	if rel == "" {
+		l.repo = packcall.NewRepo(os.DirFS(c.RepoRoot))
+	}
+	if len(c.Langs) == 0 || slices.Contains(c.Langs, languageName) {
+		l.calls = append(l.calls, findCalls(c, rel, file, l.calls)...)
+	}
+}
+
+func (l *pakLanguage) GenerateRules(args language.GenerateArgs) language.GenerateResult {
+	pkg := path.Clean(args.Rel)
+	var fresh []*rule.Rule
+	for _, call := range l.calls {
+		if call.pkg != pkg {
+			continue
+		}
+		if call.err != nil {
+			log.Print(call.err)
+			continue
+		}
+		if call.rule == nil {
+			call.rule = rule.NewRule(packsKind, call.want.Name(slices.Concat(ruleNames(args), args.RegularFiles)))
+			call.rule.SetAttr("manifest", path.Base(call.manifest))
+			fresh = append(fresh, call.rule)
+		}
+		call.config = args.Config
+	}
+	if args.File == nil && len(args.OtherGen)+len(fresh) > 0 {
+		l.repo.Plan(pkg)
+	}
+	switch {
+	case len(rulesOfKind(args.Config, args.File, folderKind)) > 0:
+	case l.isNeeded(pkg):
+		fresh = append(fresh, rule.NewRule(folderKind, packcall.FolderName))
+	case args.File != nil:
+		l.bare = append(l.bare, args.File)
+	}
+	return language.GenerateResult{Gen: fresh, Imports: make([]any, len(fresh))}
+}
+
+// DoneGeneratingRules does what must wait until all manifests and packages are
+// known: a folder that starts with ".." may be visited before its manifest.
+func (l *pakLanguage) DoneGeneratingRules() {
+	for _, file := range l.bare {
+		if l.isNeeded(path.Clean(file.Pkg)) {
+			rule.NewRule(folderKind, packcall.FolderName).Insert(file)
+		}
+	}
+	for _, call := range l.calls {
+		if call.config == nil {
+			continue
+		}
+		if err := call.update(l.repo); err != nil {
+			log.Printf("%s: %v", call.manifest, err)
+		}
+	}
+}
+
+func (l *pakLanguage) isNeeded(pkg string) bool {
+	for _, call := range l.calls {
+		for archive := range call.want.Packs {
+			if call.needs(l.repo, archive, pkg) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// rulesOfKind also finds those behind the map_kind and alias_kind directives.
+func rulesOfKind(c *config.Config, file *rule.File, kind string) []*rule.Rule {
+	if file == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(file.Rules), func(r *rule.Rule) bool {
+		return r.Kind() != kind && r.Kind() != c.KindMap[kind].KindName && c.AliasMap[r.Kind()] != kind
+	})
+}
+
+// ruleNames returns the names that a package's rules have or will have.
+func ruleNames(args language.GenerateArgs) []string {
+	rules := args.OtherGen
+	if args.File != nil {
+		rules = slices.Concat(rules, args.File.Rules)
+	}
+	var names []string
+	for _, r := range rules {
+		names = append(names, r.Name())
+	}
+	return names
+}

@@ -1,0 +1,61 @@
+// Package packcall works out the asset_packs call that builds a manifest. It
+// serves Gazelle and "packer init", and knows nothing of BUILD file syntax.
+package packcall
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+)
+
+// FolderName is the name that a new asset_folder gets.
+const FolderName = "asset_folder"
+
+// A Call holds the attributes that follow from a manifest. The maps are keyed
+// by an archive's file name, and only Packs has keys with nothing to list.
+type Call struct {
+	Packs   map[string][]string
+	Exclude map[string][]string
+	Index   bool
+}
+
+// For returns the call for a manifest.
+func For(m *manifest.Manifest) Call {
+	call := Call{Packs: map[string][]string{}, Exclude: map[string][]string{}, Index: len(m.Index) > 0}
+	for _, pack := range m.Packs {
+		plain := slices.DeleteFunc(slices.Clone(pack.Sources), func(s manifest.Source) bool { return s.Generated })
+		var folders []string
+		for _, source := range plain {
+			folders = append(folders, source.Dir)
+		}
+		call.Packs[pack.FileName()] = sortedSet(folders)
+		if globs := excludeGlobs(plain); len(globs) > 0 {
+			call.Exclude[pack.FileName()] = sortedSet(globs)
+		}
+	}
+	return call
+}
+
+// Name returns a name for the call that neither its packs nor the package's
+// other targets and files have taken.
+func (c Call) Name(taken []string) string {
+	taken = slices.Clone(taken)
+	for archive := range c.Packs {
+		taken = append(taken, TargetName(archive))
+	}
+	name := "assets"
+	for slices.Contains(taken, name) {
+		name += "_packs"
+	}
+	return name
+}
+
+// TargetName returns the name of the target that builds an archive.
+func TargetName(archive string) string { return strings.TrimSuffix(archive, path.Ext(archive)) }
+
+func sortedSet(items []string) []string {
+	slices.Sort(items)
+	return slices.Compact(items)
+}
