@@ -23,19 +23,19 @@ func Compressible(data []byte, level, minGain int) bool {
 	}
 	// The estimates are rough, so half the gain is enough. A large minGain does
 	// not raise the bar: it applies to the file, and this may be its worst piece.
-	enough := min(minGain, 5) * whole / 100 / 2
+	enough := int64(min(minGain, 5)) * whole / 100 / 2
 	if level > lastFastLevel {
 		enough /= 2
 	}
-	return skewGain(data) >= enough || repeatGain(data) >= enough
+	return hasSkew(data, enough) || hasRepeats(data, enough)
 }
 
 const sampleSize = 256
 
-// skewGain estimates what uneven byte frequencies would save, from short
+// hasSkew estimates whether uneven byte frequencies save enough, from short
 // samples at even distances. Each is judged alone, so that a small stretch of
 // padding or text is not drowned by the noise around it.
-func skewGain(data []byte) int {
+func hasSkew(data []byte, enough int64) bool {
 	const (
 		minSamples = 64
 		maxStride  = 2039 // a prime, so that records of no usual size hide from it
@@ -43,13 +43,17 @@ func skewGain(data []byte) int {
 	stride := min(max(len(data)/minSamples, sampleSize), maxStride)
 	lastStart := len(data) - sampleSize
 	samples := (lastStart+stride-1)/stride + 1
-	gain := 0
+	var gain int64
 	for i := range samples {
 		sample := (*[sampleSize]byte)(data[min(i*stride, lastStart):])
 		// Noise has 2^7 equal pairs, and each doubling is worth up to a bit per byte.
-		gain += (log2(equalPairs(sample)+1) - 7*whole) / 8
+		// The floor keeps a shuffled table, which has none, from cancelling real gains.
+		gain += (log2(max(equalPairs(sample), 96)) - 7*whole) / 8
+		if gain >= enough*int64(samples) {
+			return true
+		}
 	}
-	return gain / samples
+	return false
 }
 
 func equalPairs(sample *[sampleSize]byte) int {
@@ -63,22 +67,22 @@ func equalPairs(sample *[sampleSize]byte) int {
 }
 
 // log2 is exact at powers of two and straight between them, in parts of whole.
-func log2(n int) int {
+func log2(n int) int64 {
 	exponent := bits.Len(uint(n)) - 1
-	return (exponent-1)*whole + int(int64(n)*whole>>exponent)
+	return int64(exponent-1)*whole + int64(n)*whole>>exponent
 }
 
-// repeatGain estimates what matches would save in data whose bytes are evenly
+// hasRepeats estimates whether matches save enough in data whose bytes are evenly
 // spread. It looks only at anchors, the places of a few byte values, since a
 // repeat has its anchors where the original has. Short data gets more values.
-func repeatGain(data []byte) int {
+func hasRepeats(data []byte, enough int64) bool {
 	const wantedAnchors, minValues, maxValues = 256, 3, 16
 	values := min(max(wantedAnchors*256/len(data), minValues), maxValues)
 	var repeated int64
 	for v := range values {
 		repeated += int64(repeatedBytes(data, byte(0x9d+37*v)))
 	}
-	return int(repeated * whole / int64(values*len(data)))
+	return repeated*whole/int64(values) >= enough*int64(len(data))
 }
 
 // repeatedBytes counts the bytes that lead up to an anchor whose word is in the window already.

@@ -82,8 +82,14 @@ func TestSamplingPassesOverNoise(t *testing.T) {
 	}
 }
 
-func TestSamplingFollowsTheSettings(t *testing.T) {
+func TestSamplingAtItsEdges(t *testing.T) {
 	const size = 100_000
+	var tables []byte
+	for random := rand.New(rand.NewPCG(1, 1)); len(tables) < size; {
+		for _, value := range random.Perm(256) {
+			tables = append(tables, byte(value))
+		}
+	}
 	tests := []struct {
 		name           string
 		data           []byte
@@ -92,6 +98,7 @@ func TestSamplingFollowsTheSettings(t *testing.T) {
 	}{
 		{"level 0 stores", prose(1, size), 0, 5, false},
 		{"nothing gains everything", prose(1, size), 6, 100, false},
+		{"skew after shuffled tables", append(tables, narrowed(1, size, 140)...), 6, 5, true},
 		{"any gain", noise(1, size), 6, 0, true},
 		{"1.5% gain is not 5%", narrowed(1, size, 235), 6, 5, false},
 		{"1.5% gain is 1%", narrowed(1, size, 235), 6, 1, true},
