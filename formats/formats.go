@@ -37,7 +37,7 @@ type File struct {
 	Size    int64
 	ModTime time.Time
 	IsDir   bool   // a folder to store even if it is empty, where the format can
-	Source  Source // nil for a folder
+	Source  Source // a folder needs none
 }
 
 // Origin names the file in messages: by its source, if it has one.

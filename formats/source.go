@@ -24,9 +24,12 @@ func (s memorySource) Open() (io.ReadCloser, error) {
 
 func (s memorySource) String() string { return s.name }
 
-// FromDisk returns a file at path with the bytes of the regular file diskPath,
-// which info describes. For small files it is much faster than [FromFS].
+// FromDisk returns the regular file or the folder at diskPath, which info
+// describes, as path. For small files it is much faster than [FromFS].
 func FromDisk(path, diskPath string, info fs.FileInfo) File {
+	if info.IsDir() {
+		return File{Path: path, IsDir: true, Source: diskSource{path: diskPath}}
+	}
 	size := info.Size()
 	return File{Path: path, Size: size, ModTime: info.ModTime(), Source: diskSource{diskPath, size}}
 }

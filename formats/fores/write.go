@@ -8,7 +8,6 @@ import (
 	"github.com/rules-pak/rules_pak/internal/chunk"
 	"github.com/rules-pak/rules_pak/internal/codec"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/rawfile"
 )
 
 // Options are the settings of a pack. Start from [DefaultOptions].
@@ -66,7 +65,6 @@ func write(ctx context.Context, out formats.Output, files []formats.File, option
 			files[i].Size, files[i].Source = from.StoredSize, encodedSource{file.Source, from.payload(from.file)}
 		}
 	}
-	rawfile.Reserve(out, headerSize+formats.TotalSize(files))
 	if err := w.writePayloads(ctx, 0, len(files), undecided); err != nil {
 		return 0, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/fnv"
+	"github.com/rules-pak/rules_pak/internal/rawfile"
 	"github.com/rules-pak/rules_pak/internal/same"
 )
 
@@ -17,9 +18,10 @@ type position struct {
 
 // A dataSection is the part of a pack after the header, as it is being written.
 type dataSection struct {
-	out     formats.Output
-	end     position
-	offsets map[fingerprint][]int64 // nil without de-duplication
+	out      formats.Output
+	end      position
+	reserved int64
+	offsets  map[fingerprint][]int64 // nil without de-duplication
 }
 
 // Equal contents are encoded alike, so they have equal fingerprints. The
@@ -43,6 +45,13 @@ func newDataSection(out formats.Output, dedup bool) *dataSection {
 func (d *dataSection) append(b []byte) error {
 	if len(b) == 0 {
 		return nil
+	}
+	// The pack's size is not known, so the disk is taken in growing steps.
+	if needed := d.end.offset + int64(len(b)); needed > d.reserved {
+		const longestStep = 32 << 20
+		upTo := needed + min(needed, longestStep)
+		rawfile.Reserve(d.out, d.reserved, upTo-d.reserved)
+		d.reserved = upTo
 	}
 	_, err := d.out.WriteAt(b, d.end.offset)
 	d.end = position{d.end.offset + int64(len(b)), fnv.Update(d.end.hash, b)}

@@ -59,7 +59,7 @@ func Write(ctx context.Context, out formats.Output, files []formats.File, option
 	if len(l.forced) > 0 && options.OnForced != nil {
 		options.OnForced(l.forced)
 	}
-	rawfile.Reserve(out, l.size())
+	rawfile.Reserve(out, 0, l.size())
 	if err := out.Truncate(l.size()); err != nil {
 		return 0, err
 	}

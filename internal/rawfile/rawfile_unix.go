@@ -5,6 +5,7 @@ package rawfile
 import (
 	"io"
 	"io/fs"
+	"math"
 	"syscall"
 )
 
@@ -18,6 +19,13 @@ func Open(path string, size int64) (io.ReadCloser, error) {
 // Create creates a file that must not exist yet.
 func Create(path string) (io.WriteCloser, error) {
 	return open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0)
+}
+
+// MaxOpen returns how many files the process may have open.
+func MaxOpen() int {
+	limit := syscall.Rlimit{Cur: math.MaxInt32}
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // cannot fail for this resource
+	return int(min(limit.Cur, math.MaxInt32))
 }
 
 type file struct {

@@ -5,4 +5,4 @@ package rawfile
 import "io"
 
 // Reserve is a hint that only Linux gains from.
-func Reserve(io.WriterAt, int64) {}
+func Reserve(io.WriterAt, int64, int64) {}
