@@ -3,6 +3,7 @@ package manifest
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A key is a setting of a pack or of a source.
@@ -18,7 +19,7 @@ const anywhere = InDefaults | InPack | InSource
 
 var keys = []key{
 	{"format", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) error {
-		isVFS, err := parseChoice(v, string(Fores), string(VFS))
+		isVFS, err := parseChoice(strings.TrimPrefix(v, "."), string(Fores), string(VFS))
 		if p.Format = Fores; isVFS {
 			p.Format = VFS
 		}

@@ -32,7 +32,14 @@ func parseDocument(path string, data []byte) (*document, error) {
 	if err != nil {
 		return nil, start.Errorf("%w; save it as UTF-8", err)
 	}
-	text := lineEnds.Replace(string(data))
+	lines := strings.Split(lineEnds.Replace(string(data)), "\n")
+	for i, line := range lines {
+		// YAML allows tabs on a blank line and before a comment; the library does not.
+		if rest := strings.TrimLeft(line, " \t"); rest == "" || rest[0] == '#' {
+			lines[i] = strings.ReplaceAll(line, "\t", " ")
+		}
+	}
+	text := strings.Join(lines, "\n")
 	roots, err := parseYAML(text)
 	if err != nil {
 		return nil, explainSyntax(path, text, err)
@@ -40,7 +47,7 @@ func parseDocument(path string, data []byte) (*document, error) {
 	if len(roots) == 0 {
 		return nil, start.Errorf(`it is empty; list your archives under "packs:", or let "packer init" write it`)
 	}
-	d := &document{path, strings.Split(text, "\n"), roots[0].Content[0]}
+	d := &document{path, lines, roots[0].Content[0]}
 	if len(roots) > 1 {
 		return nil, d.at(roots[1]).Errorf(`a second YAML document starts here; remove the "---" and merge the two`)
 	}
@@ -131,6 +138,8 @@ func explainSyntax(path, text string, err error) error {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t-"))]
 	if tab := strings.IndexByte(indent, '\t'); tab >= 0 {
 		cut, problem = tab, "found a tab for indentation"
+	} else if strings.HasPrefix(line, "<<<<<<<") {
+		cut, problem = 0, "found a conflict marker"
 	}
 	return Position{path, row + 1, utf8.RuneCountInString(line[:cut]) + 1}.Errorf("%s; %s", problem, syntaxCure(problem))
 }
@@ -138,6 +147,7 @@ func explainSyntax(path, text string, err error) error {
 func syntaxCure(problem string) string {
 	for _, known := range []struct{ sign, cure string }{
 		{"a tab", "indent with spaces"},
+		{"conflict marker", "finish the merge"},
 		{"alphabetic or numeric", `a value that starts with * or & needs quotes, as in "*.psd"`},
 		{"unknown anchor", `define it first, or put a pattern in quotes, as in "*.psd"`},
 		{"UTF-8", "save the file as UTF-8"},

@@ -126,6 +126,6 @@ func run(ctx context.Context, con *console.Console, args []string) error {
 	} else if err != nil {
 		return usagef(`%w; see "packer --help"`, err)
 	}
-	con.Threads = root.Jobs
+	con.Threads = threadsWithinLimits(root.Jobs)
 	return parsed.Run()
 }

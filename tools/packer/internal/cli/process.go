@@ -9,11 +9,20 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+
+	"github.com/rules-pak/rules_pak/internal/parallel"
+	"github.com/rules-pak/rules_pak/internal/rawfile"
 )
 
 // tuneRuntime makes the collector run less often. Nearly all that a run
 // allocates is the list of files, which lives to the end.
 func tuneRuntime() { debug.SetGCPercent(300) }
+
+// threadsWithinLimits keeps many threads from running out of file descriptors.
+func threadsWithinLimits(wish int) int {
+	const reserved, perThread = 16, 4
+	return max(1, min(parallel.Threads(wish), (rawfile.MaxOpen()-reserved)/perThread))
+}
 
 // interruptible returns a context that ends on the first Ctrl-C, so that the
 // command can clean up. A second one kills the process.

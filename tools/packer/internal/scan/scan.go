@@ -138,7 +138,7 @@ func (w *walker) enter(dir, child *folder, isLink bool) error {
 	}
 	dir.children = append(dir.children, child)
 	if w.Dirs {
-		dir.files = append(dir.files, formats.File{Path: strings.TrimSuffix(child.prefix, "/"), IsDir: true})
+		dir.files = append(dir.files, formats.FromDisk(strings.TrimSuffix(child.prefix, "/"), child.diskPath, child.info))
 	}
 	return nil
 }

@@ -159,7 +159,7 @@ func newHeader(file formats.File, first member, sizesFollow bool) *zip.FileHeade
 	)
 	header := &zip.FileHeader{
 		Name: file.Path, CreatorVersion: version20, ReaderVersion: version20,
-		ModifiedDate: dosDate2000, //nolint:staticcheck // CreateRaw ignores Modified
+		ModifiedDate: dosDate2000, // CreateRaw ignores Modified
 		CRC32:        first.crc, CompressedSize64: uint64(len(first.data)), UncompressedSize64: uint64(file.Size),
 	}
 	if first.deflated {
