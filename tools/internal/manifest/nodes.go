@@ -108,8 +108,8 @@ func (d *decoder) text(node *yaml.Node) (string, bool) {
 		flaw = `runs over several lines or has a tab; start each item of a list with "- "`
 	case strings.IndexAny(value, "“”„‘’") == 0:
 		flaw = `is in typographic quotes; write plain ones`
-	case strings.IndexAny(value, "\u00a0\u3000\u200b\ufeff") == 0:
-		flaw = "starts with an invisible character, as text pasted from a page can; type the indentation again"
+	case strings.Trim(value, invisible) != value, node.Style == 0 && strings.Contains(value, ":\u00a0"):
+		flaw = "has an invisible character that is not a space; delete it and type a space"
 	default:
 		return value, true
 	}

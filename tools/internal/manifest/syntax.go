@@ -21,6 +21,9 @@ type document struct {
 	root  *yaml.Node
 }
 
+// invisible holds what text pasted from a page has in place of spaces.
+const invisible = "\u00a0\u202f\u3000\u200b\ufeff"
+
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func parseDocument(path string, data []byte) (*document, error) {
@@ -135,11 +138,22 @@ func explainSyntax(path, text string, err error) error {
 	if strings.HasPrefix(problem, "line ") {
 		_, problem, _ = strings.Cut(problem, ": ")
 	}
+	// These confuse the parser into errors that do not name them.
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t-"))]
-	if tab := strings.IndexByte(indent, '\t'); tab >= 0 {
-		cut, problem = tab, "found a tab for indentation"
-	} else if strings.HasPrefix(line, "<<<<<<<") {
+	switch {
+	case strings.Contains(indent, "\t"):
+		cut, problem = strings.Index(line, "\t"), "found a tab for indentation"
+	case strings.HasPrefix(line, "<<<<<<<"):
 		cut, problem = 0, "found a conflict marker"
+	case strings.HasPrefix(line, "```"):
+		cut, problem = 0, "found a Markdown fence"
+	default:
+		for near := max(row-1, 0); near <= row; near++ {
+			code, _, _ := strings.Cut(lines[near], "#")
+			if at := strings.IndexAny(code, invisible); at >= 0 {
+				row, line, cut, problem = near, code, at, "found an invisible character that is not a space"
+			}
+		}
 	}
 	return Position{path, row + 1, utf8.RuneCountInString(line[:cut]) + 1}.Errorf("%s; %s", problem, syntaxCure(problem))
 }
@@ -148,6 +162,8 @@ func syntaxCure(problem string) string {
 	for _, known := range []struct{ sign, cure string }{
 		{"a tab", "indent with spaces"},
 		{"conflict marker", "finish the merge"},
+		{"Markdown", "remove both ``` lines"},
+		{"invisible", "delete it and type a space"},
 		{"alphabetic or numeric", `a value that starts with * or & needs quotes, as in "*.psd"`},
 		{"unknown anchor", `define it first, or put a pattern in quotes, as in "*.psd"`},
 		{"UTF-8", "save the file as UTF-8"},
