@@ -46,17 +46,13 @@ func newCatalog(entries []Entry) catalog {
 	}
 	b := make([]byte, 0, size)
 	for _, entry := range entries {
-		var source uint32
-		if entry.InPatch {
-			source = 1
-		}
 		b = le.AppendUint32(b, uint32(pathOffset))
 		b = le.AppendUint32(b, uint32(len(entry.Path)))
 		b = le.AppendUint64(b, uint64(entry.Offset))
 		b = le.AppendUint64(b, uint64(entry.StoredSize))
 		b = le.AppendUint64(b, uint64(entry.Size))
 		b = le.AppendUint32(b, uint32(entry.Codec))
-		b = le.AppendUint32(b, source)
+		b = le.AppendUint32(b, entry.source())
 		b = le.AppendUint64(b, entry.Hash)
 		pathOffset += len(entry.Path)
 	}
@@ -76,19 +72,9 @@ func (c catalog) encode(offset int64, compression Compression) ([]byte, catalogL
 // found to lie in file. The regions are those of the base and, for a patch's
 // catalog, of the patch.
 func readCatalog(file io.ReaderAt, at catalogLocation, regions ...region) (catalog, error) {
-	if at.size > MaxCatalogSize {
-		return catalog{}, formats.Corruptf("%w: the catalog declares %d bytes, and the limit is %d", formats.ErrTooLarge, at.size, MaxCatalogSize)
-	}
-	if uint64(at.count)*entrySize > at.size {
-		return catalog{}, formats.Corruptf("%d entries do not fit a catalog of %d bytes", at.count, at.size)
-	}
-	stored := payload{file, int64(at.offset), int64(at.storedSize), int64(at.size), at.codec}
-	if err := stored.check(); err != nil {
-		return catalog{}, formats.Corruptf("the catalog %w", err)
-	}
-	data, err := stored.decode(nil)
+	data, err := readTable(file, at, uint64(at.count)*entrySize)
 	if err != nil {
-		return catalog{}, fmt.Errorf("catalog: %w", err)
+		return catalog{}, err
 	}
 	c := catalog{data, int(at.count)}
 	if err := c.check(regions); err != nil {
@@ -100,41 +86,76 @@ func readCatalog(file io.ReaderAt, at catalogLocation, regions ...region) (catal
 	return c, nil
 }
 
+// readTable decodes a catalog or the body of an index: records, then a pool.
+func readTable(file io.ReaderAt, at catalogLocation, recordsSize uint64) ([]byte, error) {
+	if at.size > MaxCatalogSize {
+		return nil, formats.Corruptf("%w: the catalog declares %d bytes, and the limit is %d", formats.ErrTooLarge, at.size, MaxCatalogSize)
+	}
+	if recordsSize > at.size {
+		return nil, formats.Corruptf("%d entries do not fit a catalog of %d bytes", at.count, at.size)
+	}
+	stored := payload{file, int64(at.offset), int64(at.storedSize), int64(at.size), at.codec}
+	if err := stored.check(); err != nil {
+		return nil, formats.Corruptf("the catalog %w", err)
+	}
+	data, err := stored.decode(nil)
+	if err != nil {
+		return nil, fmt.Errorf("catalog: %w", err)
+	}
+	return data, nil
+}
+
+// A pool checks the references to the strings that end a table.
+type pool struct{ start, end, claimed uint64 }
+
+// claim reports whether the string that record starts by naming lies in the
+// pool. Together the strings may not outgrow it: overlapping ones could make a
+// small table cost quadratic time.
+func (p *pool) claim(record []byte) bool {
+	offset, length := uint64(le.Uint32(record)), uint64(le.Uint32(record[4:]))
+	p.claimed += length
+	return offset >= p.start && offset+length <= p.end && p.claimed <= p.end-p.start
+}
+
+// pooled returns the string of a record that has passed [pool.claim].
+func pooled(table, record []byte) string {
+	b := table[le.Uint32(record):][:le.Uint32(record[4:])]
+	return unsafe.String(unsafe.SliceData(b), len(b))
+}
+
 func (c catalog) check(regions []region) error {
-	poolStart, poolEnd := uint64(c.count)*entrySize, uint64(len(c.data))
-	// Overlapping paths could make a small catalog cost quadratic time.
-	unclaimed := poolEnd - poolStart
+	paths := pool{start: uint64(c.count) * entrySize, end: uint64(len(c.data))}
 	previous := ""
 	for i := range c.count {
 		record := c.record(i)
-		offset, length := uint64(le.Uint32(record)), uint64(le.Uint32(record[4:]))
-		if offset < poolStart || offset+length > poolEnd || length > unclaimed {
+		if !paths.claim(record) {
 			return formats.Corruptf("the path of entry %d does not fit the catalog", i)
 		}
-		unclaimed -= length
 		entry := c.entry(i)
-		if entry.Path <= previous && i > 0 {
-			return formats.Corruptf("%.200q is repeated or out of order", entry.Path)
-		}
-		previous = entry.Path
-		if source := le.Uint32(record[36:]); uint64(source) >= uint64(len(regions)) {
-			return formats.Corruptf("%.200q has the unknown source %d", entry.Path, source)
-		} else if err := checkEntry(entry, regions[source]); err != nil {
+		if err := checkEntry(entry, previous, le.Uint32(record[36:]), regions); err != nil {
 			return err
 		}
+		previous = entry.Path
 	}
 	return nil
 }
 
-// checkEntry checks all that an entry says of itself.
-func checkEntry(entry Entry, in region) error {
+// checkEntry checks all that an entry says of itself, and that it follows the
+// previous path.
+func checkEntry(entry Entry, previous string, source uint32, regions []region) error {
 	if err := checkPath(entry.Path); err != nil {
 		return formats.Corruptf("the path %.200q %w", entry.Path, err)
+	}
+	if entry.Path <= previous {
+		return formats.Corruptf("%.200q is repeated or out of order", entry.Path)
+	}
+	if uint64(source) >= uint64(len(regions)) {
+		return formats.Corruptf("%.200q has the unknown source %d", entry.Path, source)
 	}
 	if err := entry.payload(nil).check(); err != nil {
 		return formats.Corruptf("%.200q %w", entry.Path, err)
 	}
-	if entry.Offset < in.start || entry.Offset > in.end || entry.StoredSize > in.end-entry.Offset {
+	if in := regions[source]; entry.Offset < in.start || entry.Offset > in.end || entry.StoredSize > in.end-entry.Offset {
 		return formats.Corruptf("%.200q lies outside the data", entry.Path)
 	}
 	return nil
@@ -159,11 +180,7 @@ func (c catalog) contentHash() uint64 {
 
 func (c catalog) record(i int) []byte { return c.data[i*entrySize:][:entrySize] }
 
-func (c catalog) path(i int) string {
-	record := c.record(i)
-	path := c.data[le.Uint32(record):][:le.Uint32(record[4:])]
-	return unsafe.String(unsafe.SliceData(path), len(path))
-}
+func (c catalog) path(i int) string { return pooled(c.data, c.record(i)) }
 
 func (c catalog) paths() treefs.Sorted { return treefs.Sorted{Len: c.count, Path: c.path} }
 

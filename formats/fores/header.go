@@ -46,15 +46,12 @@ func (h header) encode() []byte {
 	return sealRecord(b)
 }
 
+// data is where the payloads of the base lie.
+func (h header) data() region { return region{headerSize, int64(h.catalog.offset)} }
+
 func readHeader(file io.ReaderAt, fileSize int64) (header, error) {
-	if fileSize < headerSize {
-		return header{}, formats.Corruptf("%d bytes are too few for a header", fileSize)
-	}
-	b := make([]byte, headerSize)
-	if err := readAt(file, b, 0); err != nil {
-		return header{}, err
-	}
-	if err := checkRecord(b, Magic); err != nil {
+	b, err := readFirstRecord(file, fileSize, Magic, headerSize)
+	if err != nil {
 		return header{}, err
 	}
 	h := header{le.Uint64(b[8:]), catalogLocation{
@@ -84,6 +81,17 @@ func startRecord(magic string) []byte {
 }
 
 func sealRecord(b []byte) []byte { return le.AppendUint64(b, fnv.Sum(b)) }
+
+func readFirstRecord(file io.ReaderAt, fileSize int64, magic string, size int) ([]byte, error) {
+	if fileSize < int64(size) {
+		return nil, formats.Corruptf("%d bytes are too few for a header", fileSize)
+	}
+	b := make([]byte, size)
+	if err := readAt(file, b, 0); err != nil {
+		return nil, err
+	}
+	return b, checkRecord(b, magic)
+}
 
 func checkRecord(b []byte, magic string) error {
 	if string(b[:4]) != magic {

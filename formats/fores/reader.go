@@ -16,8 +16,10 @@ type Reader struct {
 	base     io.ReaderAt
 	baseSize int64
 	header   header
-	catalog  catalog
+	catalog  catalog // of the patch's commit, if there is one
 	modTime  time.Time
+	patch    patchFile
+	alone    *Reader // the base of a pair
 }
 
 var _ fs.ReadFileFS = (*Reader)(nil)
@@ -30,7 +32,7 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := readCatalog(file, h.catalog, region{headerSize, int64(h.catalog.offset)})
+	c, err := readCatalog(file, h.catalog, h.data())
 	if err != nil {
 		return nil, err
 	}
@@ -50,14 +52,27 @@ func modTimeOf(file io.ReaderAt) time.Time {
 func (r *Reader) PackHash() uint64 { return r.header.packHash }
 
 // ContentHash identifies the paths and their contents, however they are stored.
-func (r *Reader) ContentHash() uint64 { return r.header.catalog.contentHash }
+func (r *Reader) ContentHash() uint64 {
+	if r.patch.Committed > 0 {
+		return r.patch.commit.catalog.contentHash
+	}
+	return r.header.catalog.contentHash
+}
+
+// BaseSize returns the size of the base's file.
+func (r *Reader) BaseSize() int64 { return r.baseSize }
 
 // Len returns the number of resources.
 func (r *Reader) Len() int { return r.catalog.count }
 
 // At returns resource number i, in path order.
-func (r *Reader) At(i int) Resource {
-	return Resource{r.catalog.entry(i), r.base, r.modTime}
+func (r *Reader) At(i int) Resource { return r.withFile(r.catalog.entry(i)) }
+
+func (r *Reader) withFile(entry Entry) Resource {
+	if entry.InPatch {
+		return Resource{entry, r.patch.file, r.modTime}
+	}
+	return Resource{entry, r.base, r.modTime}
 }
 
 // All yields the resources in path order.

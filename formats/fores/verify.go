@@ -1,29 +1,33 @@
 package fores
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
+	"sync"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/fnv"
 	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
 const verifyBufferSize = 1 << 20
 
+type verifyBuffer [verifyBufferSize]byte
+
+var verifyBuffers = sync.Pool{New: func() any { return new(verifyBuffer) }}
+
 // Verify checks the base against its PackHash and decodes every resource. All
 // damage is returned together as [formats.Problems], with an [fs.PathError]
-// for each damaged path.
+// for each damaged path. The [PatchInfo.Damage] of a pair is among it.
 func (r *Reader) Verify(ctx context.Context, work formats.Work) error {
 	// Paths that share a payload share its verdict.
 	jobOf := make([]int, r.Len())
 	firstWith := make(map[Entry]int, r.Len())
 	var jobs []int
 	for i := range jobOf {
-		key := r.catalog.entry(i)
-		key.Path = ""
+		key := r.catalog.entry(i).pathless()
 		job, seen := firstWith[key]
 		if seen {
 			work.Report(key.Size)
@@ -34,14 +38,11 @@ func (r *Reader) Verify(ctx context.Context, work formats.Work) error {
 		jobOf[i] = job
 	}
 	damage := make([]error, len(jobs)+1)
-	err := parallel.Each(ctx, work.Threads, len(damage), func(job int, buf *[]byte) (err error) {
-		if *buf == nil {
-			*buf = make([]byte, verifyBufferSize)
-		}
+	err := parallel.For(ctx, work.Threads, len(damage), func(job int) (err error) {
 		if job == 0 {
-			err = r.verifyPackHash(ctx, (*buf)[:verifyBufferSize/4])
+			err = r.VerifyPackHash(ctx)
 		} else {
-			err = r.At(jobs[job-1]).verify(ctx, *buf, work)
+			err = r.At(jobs[job-1]).verify(ctx, work)
 		}
 		if errors.Is(err, formats.ErrCorrupt) {
 			damage[job], err = err, nil
@@ -55,6 +56,9 @@ func (r *Reader) Verify(ctx context.Context, work formats.Work) error {
 	if damage[0] != nil {
 		problems = append(problems, damage[0])
 	}
+	if r.patch.Damage != nil {
+		problems = append(problems, r.patch.Damage)
+	}
 	for i, job := range jobOf {
 		if pathErr, damaged := errors.AsType[*fs.PathError](damage[job]); damaged {
 			problems = append(problems, r.At(i).readError(pathErr.Err))
@@ -63,26 +67,24 @@ func (r *Reader) Verify(ctx context.Context, work formats.Work) error {
 	return problems.Err()
 }
 
-func (r *Reader) verifyPackHash(ctx context.Context, buf []byte) error {
-	hash := fnv.Start
-	for offset := int64(headerSize); offset < r.baseSize; offset += int64(len(buf)) {
-		buf = buf[:min(int64(len(buf)), r.baseSize-offset)]
-		if err := errors.Join(ctx.Err(), readAt(r.base, buf, offset)); err != nil {
+// VerifyPackHash checks the base's bytes, and decodes nothing.
+func (r *Reader) VerifyPackHash(ctx context.Context) error {
+	verifier := r.Base().NewVerifier()
+	for !verifier.Done() {
+		if err := cmp.Or(ctx.Err(), verifier.Step(verifyBufferSize)); err != nil {
 			return err
 		}
-		hash = fnv.Update(hash, buf)
 	}
-	if hash != r.header.packHash {
-		return formats.Corruptf("the base does not match its PackHash")
-	}
-	return nil
+	return verifier.BaseDamage()
 }
 
-func (r Resource) verify(ctx context.Context, buf []byte, work formats.Work) error {
+func (r Resource) verify(ctx context.Context, work formats.Work) error {
+	buf := verifyBuffers.Get().(*verifyBuffer)
+	defer verifyBuffers.Put(buf)
 	file := r.open()
 	defer file.Close()
 	for ctx.Err() == nil {
-		n, err := file.Read(buf)
+		n, err := file.Read(buf[:])
 		work.Report(int64(n))
 		if errors.Is(err, io.EOF) {
 			return nil

@@ -1,0 +1,98 @@
+package fores
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/fnv"
+)
+
+// WriteIndex writes the index of a game's packs, in which later packs win. It
+// covers those that [Indexed] returns; the others need no Reader.
+func WriteIndex(out io.Writer, packs []Pack, compression Compression) error {
+	if err := compression.check(); err != nil {
+		return err
+	}
+	packs = Indexed(packs)
+	entries := winners(packs)
+	poolOffset := len(packs)*indexPackSize + len(entries)*indexEntrySize
+	size := int64(poolOffset)
+	for _, pack := range packs {
+		if err := CheckPackName(pack.Name); err != nil {
+			return err
+		}
+		size += int64(len(pack.Name))
+	}
+	for i := range entries {
+		size += int64(len(entries[i].Path))
+	}
+	if size > MaxCatalogSize {
+		return fmt.Errorf("%w: %d paths need an index of %d bytes, and the limit is %d", formats.ErrTooLarge, len(entries), size, MaxCatalogSize)
+	}
+
+	body := make([]byte, size)
+	b, listHash := body[:0], fnv.Start
+	appendPooled := func(text string) {
+		b = le.AppendUint32(le.AppendUint32(b, uint32(poolOffset)), uint32(len(text)))
+		poolOffset += copy(body[poolOffset:], text)
+	}
+	for _, pack := range packs {
+		appendPooled(pack.Name)
+		b = append(b, pack.identity()...)
+		listHash = hashPack(listHash, pack.Name, pack.identity())
+	}
+	for _, entry := range entries {
+		appendPooled(entry.Path)
+		b = le.AppendUint32(b, entry.pack)
+		b = le.AppendUint32(b, uint32(entry.Codec))
+		b = le.AppendUint64(b, uint64(entry.Offset))
+		b = le.AppendUint64(b, uint64(entry.StoredSize))
+		b = le.AppendUint64(b, uint64(entry.Size))
+		b = le.AppendUint64(b, entry.Hash)
+		b = le.AppendUint64(b, uint64(entry.source()))
+	}
+	stored, codec := compression.encode(body)
+
+	header := le.AppendUint64(startRecord(IndexMagic), listHash)
+	header = le.AppendUint64(header, indexHeaderSize)
+	header = le.AppendUint64(header, uint64(len(stored)))
+	header = le.AppendUint64(header, uint64(len(body)))
+	header = le.AppendUint32(header, uint32(codec))
+	header = le.AppendUint32(header, uint32(len(entries)))
+	header = le.AppendUint32(header, uint32(len(packs)))
+	header = append(header, make([]byte, 12)...)
+	_, err := out.Write(append(sealRecord(header), stored...))
+	return err
+}
+
+type indexEntry struct {
+	Entry
+	pack uint32
+}
+
+// winners returns, in path order, the entries that no later pack hides.
+func winners(packs []Pack) []indexEntry {
+	type ref struct{ pack, entry int32 }
+	path := func(r ref) string { return packs[r.pack].catalog.path(int(r.entry)) }
+	var refs []ref
+	for pack := range packs {
+		for entry := range packs[pack].Len() {
+			refs = append(refs, ref{int32(pack), int32(entry)})
+		}
+	}
+	slices.SortFunc(refs, func(a, b ref) int {
+		if order := strings.Compare(path(a), path(b)); order != 0 {
+			return order
+		}
+		return int(b.pack - a.pack)
+	})
+	refs = slices.CompactFunc(refs, func(a, b ref) bool { return path(a) == path(b) })
+	entries := make([]indexEntry, len(refs))
+	for i, r := range refs {
+		entries[i] = indexEntry{packs[r.pack].catalog.entry(int(r.entry)), uint32(r.pack)}
+	}
+	return entries
+}

@@ -1,0 +1,60 @@
+package fores
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/parallel"
+	"github.com/rules-pak/rules_pak/internal/same"
+)
+
+// each runs jobs that call holds. The first time, it also checks the PackHash
+// of a local target, on which their verdicts rest.
+func (p *planner) each(ctx context.Context, n int, job func(i int) error) error {
+	return parallel.For(ctx, p.Threads, n+1, func(i int) error {
+		if i > 0 {
+			return job(i - 1)
+		}
+		if p.RemoteTarget || p.targetChecked {
+			return nil
+		}
+		p.targetChecked = true
+		return blameTarget(p.target.VerifyPackHash(ctx))
+	})
+}
+
+// holds reports whether local, which has the hash and size of wanted, is intact
+// and can stand in for it.
+func (p *planner) holds(ctx context.Context, local, wanted Resource) (bool, error) {
+	// The PackHash does not vouch for a payload in the target's own patch.
+	if p.RemoteTarget || wanted.InPatch {
+		if err := local.verify(ctx, formats.Work{}); err != nil {
+			return false, unlessCorrupt(err)
+		}
+	}
+	return p.areTwins(local, wanted)
+}
+
+// areTwins reports whether two resources of equal hash and size have equal
+// bytes. If they are stored alike, nothing needs decoding.
+func (p *planner) areTwins(a, wanted Resource) (equal bool, err error) {
+	if p.RemoteTarget {
+		return true, nil
+	}
+	if a.fingerprint() == wanted.fingerprint() {
+		equal, err = same.Bytes(a.payload(a.file).stored(), wanted.payload(wanted.file).stored())
+	}
+	if !equal && err == nil {
+		equal, err = same.Sources(a, wanted)
+	}
+	// If wanted is the damaged one, copying it will say so.
+	return equal, unlessCorrupt(err)
+}
+
+func blameTarget(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the target: %w", err)
+}
