@@ -28,6 +28,10 @@ type catalogLocation struct {
 	contentHash              uint64
 }
 
+func (at catalogLocation) payload(file io.ReaderAt) payload {
+	return payload{file, int64(at.offset), int64(at.storedSize), int64(at.size), at.codec}
+}
+
 // A region is the part of a file in which payloads may lie.
 type region struct{ start, end int64 }
 
@@ -94,7 +98,7 @@ func readTable(file io.ReaderAt, at catalogLocation, recordsSize uint64) ([]byte
 	if recordsSize > at.size {
 		return nil, formats.Corruptf("%d entries do not fit a catalog of %d bytes", at.count, at.size)
 	}
-	stored := payload{file, int64(at.offset), int64(at.storedSize), int64(at.size), at.codec}
+	stored := at.payload(file)
 	if err := stored.check(); err != nil {
 		return nil, formats.Corruptf("the catalog %w", err)
 	}

@@ -24,7 +24,6 @@ const (
 const (
 	Ext       = ".fores"
 	PatchExt  = ".patch.fores"
-	BackupExt = ".fores.fobackup"
 	IndexName = "Resources.foindex"
 )
 

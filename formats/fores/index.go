@@ -109,7 +109,7 @@ type Index struct {
 // Over returns the index for use with a game's packs, of which it covers those
 // that [Indexed] returns. If it was made for others, the error wraps [ErrStale].
 func (x *IndexFile) Over(packs []Pack) (*Index, error) {
-	packs = Indexed(packs)
+	packs = indexed(packs)
 	if !slices.EqualFunc(x.names, packs, func(name string, pack Pack) bool { return name == pack.Name }) {
 		return nil, fmt.Errorf("%w: it lists other packs, or another order", ErrStale)
 	}

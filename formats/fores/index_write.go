@@ -16,7 +16,7 @@ func WriteIndex(out io.Writer, packs []Pack, compression Compression) error {
 	if err := compression.check(); err != nil {
 		return err
 	}
-	packs = Indexed(packs)
+	packs = indexed(packs)
 	entries := winners(packs)
 	poolOffset := len(packs)*indexPackSize + len(entries)*indexEntrySize
 	size := int64(poolOffset)

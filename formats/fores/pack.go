@@ -15,15 +15,23 @@ type Pack struct {
 	*Reader
 }
 
-// Indexed returns those of a game's packs that its index covers: all that
-// follow the last one named [Embedded].
-func Indexed(packs []Pack) []Pack {
-	for i, pack := range slices.Backward(packs) {
-		if pack.Name == Embedded {
-			return packs[i+1:]
+// Indexed returns those of a game's pack names that its index covers: all that
+// follow the last [Embedded].
+func Indexed(names []string) []string {
+	return afterLast(names, func(name string) bool { return name == Embedded })
+}
+
+func indexed(packs []Pack) []Pack {
+	return afterLast(packs, func(pack Pack) bool { return pack.Name == Embedded })
+}
+
+func afterLast[T any](list []T, matches func(T) bool) []T {
+	for i, item := range slices.Backward(list) {
+		if matches(item) {
+			return list[i+1:]
 		}
 	}
-	return packs
+	return list
 }
 
 // CheckPackName refuses a name that would not give a base in the game's folder.

@@ -77,6 +77,9 @@ func (s *commitSearch) try(f footer) (bool, error) {
 		return false, errFalseFooters
 	}
 	pair, file := s.pair, s.pair.patch.file
+	if f.catalog.payload(file).check() != nil {
+		return false, nil //nolint:nilerr // the footer is false, which is no failure
+	}
 	s.budget -= int64(f.catalog.storedSize)
 	hash, err := hashRange(fnv.Start, file, f.data().end, int64(f.catalog.storedSize))
 	if err != nil || hash != f.catalogHash {

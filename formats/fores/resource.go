@@ -33,6 +33,9 @@ func (r Resource) File() formats.File {
 // the read that would give the last of them fails instead.
 func (r Resource) Open() (io.ReadCloser, error) { return r.open(), nil }
 
+// OpenFile is [Resource.Open] for an [fs.FS].
+func (r Resource) OpenFile() fs.File { return r.open() }
+
 // ReadAll returns the decoded and checked bytes, in buf if that is large enough.
 func (r Resource) ReadAll(buf []byte) ([]byte, error) {
 	data, err := r.payload(r.file).decode(buf)

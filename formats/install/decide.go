@@ -1,0 +1,196 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/vfs"
+	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/same"
+)
+
+// A location is the paths of an archive and of its patch. Either is empty if
+// there is no such file.
+type location struct{ base, patch string }
+
+// A step takes one archive from what is installed to the new release.
+type step struct {
+	Outcome
+	installed location
+	// target has no Reader for a .vfs.
+	target *packfile.Pair
+
+	plan       *fores.PatchPlan
+	patchBound bool
+	baseOpens  bool
+	dropPatch  bool
+	seen       verified // the files as they were when this was decided
+}
+
+type steps []*step
+
+func (s steps) close() {
+	for _, step := range s {
+		_ = step.target.Close() // only read from
+	}
+}
+
+const vfsExt = ".vfs"
+
+func hasExt(name, ext string) bool { return strings.HasSuffix(strings.ToLower(name), ext) }
+func isPatch(name string) bool     { return hasExt(name, fores.PatchExt) }
+func isPack(name string) bool      { return hasExt(name, fores.Ext) && !isPatch(name) }
+func isArchive(name string) bool   { return isPack(name) || hasExt(name, vfsExt) }
+
+// decide applies the format's rule, reading only. It does not read again what
+// is known to have been verified. The step holds the target open.
+func decide(ctx context.Context, installed, target location, known verified, options fores.PatchOptions) (*step, error) {
+	s := &step{Outcome: Outcome{Name: filepath.Base(target.base), Action: Unchanged}, installed: installed}
+	var err error
+	if isPack(s.Name) {
+		if s.target, err = packfile.OpenPair(target.base, target.patch); err != nil {
+			return nil, err
+		}
+		err = s.decidePack(ctx, known, options)
+	} else {
+		s.target = new(packfile.Pair)
+		if s.target.BaseFile, err = packfile.Open(target.base); err != nil {
+			return nil, err
+		}
+		err = s.decideVFS()
+	}
+	if err != nil {
+		_ = s.target.Close()
+		if errors.Is(err, formats.ErrCorrupt) { // damage to what is installed is no error
+			err = fmt.Errorf("%s: %w", target.base, err)
+		}
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *step) decidePack(ctx context.Context, known verified, options fores.PatchOptions) error {
+	// Passing over a damaged patch would install an older release in silence.
+	if damage := s.target.Patch().Damage; damage != nil {
+		return damage
+	}
+	if s.installed.base == "" {
+		return s.replacePack(ctx, "")
+	}
+	pair, err := packfile.OpenPair(s.installed.base, s.installed.patch)
+	if err == nil {
+		defer pair.Close() // Windows cannot replace an open file
+		s.baseOpens, s.patchBound, s.seen = true, pair.Patch().Bound, stampsOf(pair, s.target)
+		if s.seen == known {
+			return nil
+		}
+		if s.seen.Base != known.Base {
+			err = pair.VerifyPackHash(ctx)
+		}
+	}
+	if errors.Is(err, formats.ErrCorrupt) {
+		return s.replacePack(ctx, "it was damaged")
+	} else if err != nil {
+		return err
+	}
+	if s.plan, err = fores.PlanPatch(ctx, pair.Reader, s.target.Reader, options); err != nil {
+		return err
+	}
+	switch {
+	case s.plan.Current():
+		s.dropPatch = pair.PatchFile != nil && !s.patchBound
+	case s.plan.Size() >= s.target.BaseSize()+s.target.Patch().Committed:
+		s.replace("a patch would be no smaller")
+	default:
+		s.Action, s.Copied, s.Written = Patched, s.plan.CopySize(), s.plan.WriteSize()
+	}
+	return nil
+}
+
+// replacePack is replace for a target that no plan has checked.
+func (s *step) replacePack(ctx context.Context, reason string) error {
+	s.replace(reason)
+	return s.target.VerifyPackHash(ctx)
+}
+
+func (s *step) replace(reason string) {
+	s.Action, s.Reason, s.dropPatch = Replaced, reason, s.installed.patch != ""
+	if s.installed.base == "" {
+		s.Action = Added
+	}
+}
+
+// decideVFS always compares the bytes: a .vfs has no hash, and an edit can keep
+// both its size and, in a reproducible download, its time.
+func (s *step) decideVFS() error {
+	target := s.target.BaseFile
+	if _, err := vfs.NewReader(target, target.Size()); err != nil {
+		return err
+	}
+	if s.installed.base == "" {
+		s.replace("")
+		return nil
+	}
+	installed, err := packfile.Open(s.installed.base)
+	if err != nil {
+		return err
+	}
+	defer installed.Close()
+	equal := installed.Size() == target.Size()
+	if equal {
+		equal, err = same.Bytes(installed, io.NewSectionReader(target, 0, target.Size()))
+	}
+	if !equal {
+		s.replace("a .vfs has no patches")
+	}
+	return err
+}
+
+// writeWhole writes the full target, and checks what it wrote.
+func (s *step) writeWhole(ctx context.Context, out formats.Output, threads int) (err error) {
+	work := formats.Work{Threads: threads}
+	isPair := s.target.Reader != nil && s.target.Patch().Committed > 0
+	if isPair {
+		options := fores.DefaultOptions()
+		options.ForceNames, options.Work = true, work
+		s.Written, err = fores.Link(ctx, out, s.target.Files(), options)
+	} else {
+		s.Written, err = copyFile(ctx, out, s.target.BaseFile)
+	}
+	if s.Copied = s.Written; err != nil || s.target.Reader == nil {
+		return err
+	}
+	written, err := fores.NewReader(out, s.Written)
+	if err == nil && isPair { // no PackHash has covered the payloads of the patch
+		err = written.Verify(ctx, work)
+	} else if err == nil {
+		err = written.VerifyPackHash(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("the copy of %s: %w", s.target.BaseFile.Path, err)
+	}
+	return nil
+}
+
+func copyFile(ctx context.Context, out io.WriterAt, from *packfile.File) (int64, error) {
+	buf := make([]byte, min(from.Size(), 1<<20))
+	for offset := int64(0); offset < from.Size(); offset += int64(len(buf)) {
+		buf = buf[:min(int64(len(buf)), from.Size()-offset)]
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		if n, err := from.ReadAt(buf, offset); n < len(buf) {
+			return 0, fmt.Errorf("copying %s: %w", from.Path, err)
+		}
+		if _, err := out.WriteAt(buf, offset); err != nil {
+			return 0, err
+		}
+	}
+	return from.Size(), nil
+}

@@ -1,0 +1,147 @@
+package packfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/locked"
+)
+
+// A Pair is an open base, seen through its patch if it has one.
+type Pair struct {
+	*fores.Reader
+	BaseFile  *File
+	PatchFile *File // nil if there is none
+}
+
+// OpenPair opens the base at one path through the patch at another, which may
+// be empty or name no file.
+func OpenPair(base, patch string) (*Pair, error) {
+	return findPair(func() (string, error) { return base, nil }, patch)
+}
+
+func findPair(findBase func() (string, error), patch string) (_ *Pair, err error) {
+	p := new(Pair)
+	defer func() {
+		if err != nil {
+			_ = p.Close()
+		}
+	}()
+	// An update replaces the base and then removes the patch. In any other
+	// order than this, we could get the old base without its patch.
+	if patch != "" {
+		if p.PatchFile, err = Open(patch); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	base, err := findBase()
+	if err != nil {
+		return nil, err
+	}
+	if p.BaseFile, err = Open(base); err != nil {
+		return nil, err
+	}
+	if p.Reader, err = fores.NewReader(p.BaseFile, p.BaseFile.Size()); err != nil {
+		return nil, fmt.Errorf("%s: %w", base, err)
+	}
+	if p.PatchFile != nil {
+		if p.Reader, err = p.WithPatch(p.PatchFile, p.PatchFile.Size()); err != nil {
+			return nil, fmt.Errorf("%s: %w", patch, err)
+		}
+	}
+	return p, nil
+}
+
+// Close closes the files. It may be called on a nil pair.
+func (p *Pair) Close() error {
+	if p == nil {
+		return nil
+	}
+	return errors.Join(p.BaseFile.Close(), p.PatchFile.Close())
+}
+
+func openInstalled(dirs []string, name string) (*Pair, error) {
+	return findPair(func() (string, error) {
+		base, err := Find(dirs, name+fores.Ext)
+		if err == nil && base == "" {
+			err = fmt.Errorf("%s is in none of %q: %w", name+fores.Ext, dirs, fs.ErrNotExist)
+		}
+		return base, err
+	}, filepath.Join(dirs[len(dirs)-1], name+fores.PatchExt))
+}
+
+// BackupSuffix is added to the name of a base while the engine replaces it.
+const BackupSuffix = ".fobackup"
+
+// NeedsRestoring reports whether the engine was stopped while it replaced the
+// base at path, and left only the backup.
+func NeedsRestoring(path string) bool {
+	if _, err := os.Lstat(path + BackupSuffix); err != nil {
+		return false
+	}
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// Restore puts back the backup of the base at path, which lies in dir, if it
+// [NeedsRestoring].
+func Restore(dir locked.Dir, path string) error {
+	if !NeedsRestoring(path) {
+		return nil
+	}
+	name := filepath.Base(path)
+	if err := dir.Rename(name+BackupSuffix, name); err != nil {
+		return err
+	}
+	return dir.Sync()
+}
+
+// ReadIndex reads the index at path.
+func ReadIndex(path string) (*fores.IndexFile, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	index, err := fores.ReadIndex(file, file.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return index, nil
+}
+
+// Packs are open packs in a game's order.
+type Packs struct {
+	List  []fores.Pack
+	pairs []*Pair
+}
+
+// Add appends pair, and takes over closing it.
+func (p *Packs) Add(name string, pair *Pair) {
+	p.List, p.pairs = append(p.List, fores.Pack{Name: name, Reader: pair.Reader}), append(p.pairs, pair)
+}
+
+// AddInstalled adds the named packs as a game finds them: each base in the last
+// of dirs that has it, and its patch in the very last.
+func (p *Packs) AddInstalled(dirs []string, names ...string) error {
+	for _, name := range names {
+		pair, err := openInstalled(dirs, name)
+		if err != nil {
+			return err
+		}
+		p.Add(name, pair)
+	}
+	return nil
+}
+
+// Close closes all that was added.
+func (p *Packs) Close() (err error) {
+	for _, pair := range p.pairs {
+		err = errors.Join(err, pair.Close())
+	}
+	return err
+}
