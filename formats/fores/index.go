@@ -49,6 +49,7 @@ type IndexFile struct {
 	names []string
 	count int
 	codec Codec
+	size  int64
 }
 
 // ReadIndex reads the index that fills the first size bytes of file.
@@ -70,7 +71,7 @@ func ReadIndex(file io.ReaderAt, size int64) (*IndexFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &IndexFile{body, make([]string, packs), int(at.count), at.codec}
+	x := &IndexFile{body, make([]string, packs), int(at.count), at.codec, size}
 	listHash := fnv.Start
 	for i := range x.names {
 		if !texts.claim(x.packRecord(i)) {
@@ -98,6 +99,9 @@ func (x *IndexFile) Packs() []string { return slices.Clone(x.names) }
 
 // Len returns the number of paths.
 func (x *IndexFile) Len() int { return x.count }
+
+// Size returns the size of the file.
+func (x *IndexFile) Size() int64 { return x.size }
 
 // An Index finds a path among many packs with one search. It is safe for
 // concurrent use.

@@ -50,6 +50,14 @@ type PatchInfo struct {
 	Damage error
 }
 
+// Unfinished returns how many bytes follow the commit, or a sound header.
+func (p PatchInfo) Unfinished() int64 {
+	if !p.Bound {
+		return p.Size
+	}
+	return p.Size - p.end()
+}
+
 type patchFile struct {
 	PatchInfo
 	file   io.ReaderAt
@@ -57,7 +65,7 @@ type patchFile struct {
 }
 
 // end is where the next commit starts.
-func (p *patchFile) end() int64 { return max(p.Committed, patchHeaderSize) }
+func (p PatchInfo) end() int64 { return max(p.Committed, patchHeaderSize) }
 
 // WithPatch returns the view of r's base through the patch that fills the first
 // size bytes of file. That is the last commit that holds up, or the base alone;

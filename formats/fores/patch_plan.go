@@ -45,6 +45,10 @@ func PlanPatch(ctx context.Context, pair, target *Reader, options PatchOptions) 
 	if err := options.check(); err != nil {
 		return nil, err
 	}
+	// Passing over it would lead to some older release, in silence.
+	if target.patch.Damage != nil {
+		return nil, blameTarget(target.patch.Damage)
+	}
 	p := &planner{PatchOptions: options, pair: pair, target: target}
 	plan := &PatchPlan{pair: pair, threads: options.Threads, from: pair.patch.end()}
 	if current, err := p.isCurrent(ctx); err != nil {

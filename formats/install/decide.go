@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,10 +77,6 @@ func decide(ctx context.Context, installed, target location, known verified, opt
 }
 
 func (s *step) decidePack(ctx context.Context, known verified, options fores.PatchOptions) error {
-	// Passing over a damaged patch would install an older release in silence.
-	if damage := s.target.Patch().Damage; damage != nil {
-		return damage
-	}
 	if s.installed.base == "" {
 		return s.replacePack(ctx, "")
 	}
@@ -116,7 +113,7 @@ func (s *step) decidePack(ctx context.Context, known verified, options fores.Pat
 // replacePack is replace for a target that no plan has checked.
 func (s *step) replacePack(ctx context.Context, reason string) error {
 	s.replace(reason)
-	return s.target.VerifyPackHash(ctx)
+	return cmp.Or(s.target.Patch().Damage, s.target.VerifyPackHash(ctx))
 }
 
 func (s *step) replace(reason string) {
@@ -154,26 +151,24 @@ func (s *step) decideVFS() error {
 
 // writeWhole writes the full target, and checks what it wrote.
 func (s *step) writeWhole(ctx context.Context, out formats.Output, threads int) (err error) {
-	work := formats.Work{Threads: threads}
-	isPair := s.target.Reader != nil && s.target.Patch().Committed > 0
-	if isPair {
+	if s.target.Reader != nil && s.target.Patch().Committed > 0 {
 		options := fores.DefaultOptions()
-		options.ForceNames, options.Work = true, work
-		s.Written, err = fores.Link(ctx, out, s.target.Files(), options)
-	} else {
-		s.Written, err = copyFile(ctx, out, s.target.BaseFile)
+		options.Threads = threads
+		s.Copied, err = compactTo(ctx, out, s.target, options)
+	} else if s.Copied, err = copyFile(ctx, out, s.target.BaseFile); err == nil && s.target.Reader != nil {
+		err = checkCopy(out, s.Copied, s.target, func(copied *fores.Reader) error { return copied.VerifyPackHash(ctx) })
 	}
-	if s.Copied = s.Written; err != nil || s.target.Reader == nil {
-		return err
-	}
-	written, err := fores.NewReader(out, s.Written)
-	if err == nil && isPair { // no PackHash has covered the payloads of the patch
-		err = written.Verify(ctx, work)
-	} else if err == nil {
-		err = written.VerifyPackHash(ctx)
+	s.Written = s.Copied
+	return err
+}
+
+func checkCopy(out io.ReaderAt, size int64, of *packfile.Pair, verify func(*fores.Reader) error) error {
+	copied, err := fores.NewReader(out, size)
+	if err == nil {
+		err = verify(copied)
 	}
 	if err != nil {
-		return fmt.Errorf("the copy of %s: %w", s.target.BaseFile.Path, err)
+		return fmt.Errorf("from %s: %w", of.BaseFile.Path, err)
 	}
 	return nil
 }

@@ -3,9 +3,9 @@
 // [Update] does so on a player's machine, and [WriteRelease] makes the files
 // that do the same when they are copied over the shipped ones. Both decide by
 // the same code whether to patch a pack, replace it or leave it alone. [Patch]
-// appends to a single patch, and never replaces.
+// only appends, and [Compact] turns a pair into one full pack.
 //
-// Update and Patch take the engine's lock, and can be stopped at any moment:
+// All but WriteRelease take the engine's lock, and can be stopped at any moment:
 // each pack is then the old one or the new one, and the next run goes on from
 // there.
 package install
@@ -33,8 +33,10 @@ const (
 type Outcome struct {
 	Name   string // of the file; for a patched pack, of its base
 	Action Action
-	Reason string // why it was replaced or removed
+	Reason string // why it was removed, or written anew
 	// Copied counts the bytes taken from the new release, and Written those
 	// and the new catalog or index.
 	Copied, Written int64
 }
+
+const outdatedPatch = "the base no longer needs it"

@@ -38,7 +38,11 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 	if err := f.appendTo(ctx, filepath.Base(patch), plan, pair.Patch().Bound, base, stampOf(pair.BaseFile, 0)); err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Name: filepath.Base(base), Action: Patched, Copied: plan.CopySize(), Written: plan.WriteSize()}, nil
+	outcome := Outcome{Name: filepath.Base(base), Action: Patched, Copied: plan.CopySize(), Written: plan.WriteSize()}
+	if pair.PatchFile != nil && !pair.Patch().Bound {
+		outcome.Reason = "the old patch did not belong to this base"
+	}
+	return outcome, nil
 }
 
 // checkDisposable keeps a mistyped path from being deleted as a damaged patch.

@@ -175,7 +175,7 @@ func (u *update) apply(ctx context.Context, s *step) (err error) {
 		if err := u.drop(patch); err != nil {
 			return err
 		}
-		u.outcomes = append(u.outcomes, Outcome{Name: patch, Action: Removed, Reason: "it does not belong to this base"})
+		u.outcomes = append(u.outcomes, Outcome{Name: patch, Action: Removed, Reason: outdatedPatch})
 	}
 	if !isPack(s.Name) {
 		return nil

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/vfs"
+	"github.com/rules-pak/rules_pak/internal/packfile"
 )
 
 // An Archive is an open archive. It is safe for concurrent use.
@@ -49,21 +49,29 @@ type Options struct {
 	NoPatch bool `help:"Read a .fores without the patch beside it."`
 }
 
-// Open opens the archive at path, whose format it tells by its magic.
+// The errors of [Open] for the files that accompany packs.
+var (
+	ErrPatch = errors.New("this is a patch, which is read through its base; name the .fores beside it")
+	ErrIndex = errors.New(`this is an index, which holds no files; "packer info" names its packs`)
+)
+
+// Open opens the archive at path, which may lead into an APK. It tells the
+// format by its magic.
 func Open(path string, options Options) (Archive, error) {
-	// Opening a FIFO would wait for a writer.
-	info, err := os.Stat(path)
+	file, err := packfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a file; name an archive", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
+	var magic [4]byte
+	if _, err := file.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) {
+		_ = file.Close()
 		return nil, err
 	}
-	opened, err := open(onDisk{file, info.Size()}, options)
+	if string(magic[:]) == fores.Magic {
+		_ = file.Close() // a pair has its own order of opening
+		return openFores(path, options)
+	}
+	opened, err := open(onDisk{file, file.Size()}, magic)
 	if err != nil {
 		_ = file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -71,28 +79,22 @@ func Open(path string, options Options) (Archive, error) {
 	return opened, nil
 }
 
-// onDisk is what every open archive has.
+// onDisk is what an archive of one file has.
 type onDisk struct {
-	*os.File
+	*packfile.File
 	size int64
 }
 
-func (f onDisk) Size() int64 { return f.size }
-
-func open(file onDisk, options Options) (Archive, error) {
-	var magic [4]byte
-	if _, err := file.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
+func open(file onDisk, magic [4]byte) (Archive, error) {
 	switch string(magic[:]) {
-	case fores.Magic:
-		return openFores(file, options)
 	case vfs.Magic, "LP2C": // the reader refuses the latter by name
 		return openVFS(file)
 	case "PK\x03\x04", "PK\x05\x06":
 		return openZip(file)
-	case "FORP":
-		return nil, errors.New("this is a patch, which is read through its base; name the .fores beside it")
+	case fores.PatchMagic:
+		return nil, ErrPatch
+	case fores.IndexMagic:
+		return nil, ErrIndex
 	case "vers":
 		return nil, errors.New(`this is not an archive; if it is a Git LFS pointer, run "git lfs pull"`)
 	}

@@ -2,22 +2,49 @@ package archive
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/mount"
 )
 
-// Fores is an open .fores pack.
+// Fores is an open .fores pack, or a pair.
 type Fores struct {
-	onDisk
 	Reader *fores.Reader
+	io.Closer
 }
 
-func openFores(file onDisk, _ Options) (Archive, error) {
-	reader, err := fores.NewReader(file.File, file.size)
-	return Fores{file, reader}, err
+func openFores(path string, options Options) (Archive, error) {
+	patch := fores.PatchPath(path)
+	if options.NoPatch {
+		patch = ""
+	}
+	pack, err := mount.OpenPair(path, patch)
+	if err != nil {
+		return nil, err
+	}
+	return Fores{pack.Reader, pack}, nil
 }
+
+// OpenFores is [Open] for where no other format will do.
+func OpenFores(path string, options Options) (Fores, error) {
+	opened, err := Open(path, options)
+	if err != nil {
+		return Fores{}, err
+	}
+	pack, ok := opened.(Fores)
+	if !ok {
+		_ = opened.Close()
+		return Fores{}, fmt.Errorf(`%s is a .%s, and only .fores packs have patches and an index; see "packer convert"`, path, opened.Format())
+	}
+	return pack, nil
+}
+
+// Size implements [Archive].
+func (a Fores) Size() int64 { return a.Reader.BaseSize() + a.Reader.Patch().Size }
 
 // Format implements [Archive].
 func (Fores) Format() string { return "fores" }

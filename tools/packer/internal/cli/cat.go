@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/mount"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -12,13 +15,16 @@ import (
 type catCommand struct {
 	Archive string `arg:"" help:"The archive to read."`
 	Path    string `arg:"" help:"The file's path in it."`
+	Loose   bool   `help:".vfs: let a file in the folder of the archive's name win, as the game does."`
 	archive.Options
 }
 
 func (*catCommand) Help() string {
-	return `Example:
+	return `Examples:
 
-	packer cat Strings.vfs main.txt`
+	packer cat Strings.vfs main.txt
+	packer cat data/Textures.vfs ui/a.tex --loose
+	packer cat 'game.apk!/assets/Art.fores' ui/logo.png`
 }
 
 func (c *catCommand) Run(ctx context.Context, con *console.Console) error {
@@ -28,6 +34,20 @@ func (c *catCommand) Run(ctx context.Context, con *console.Console) error {
 	}
 	defer a.Close()
 	file, found := a.Lookup(c.Path)
+	if c.Loose {
+		if a.Format() != "vfs" {
+			return usagef("--loose applies only to .vfs; remove it")
+		}
+		mounted, err := mount.OpenVFS(c.Archive)
+		if err != nil {
+			return err
+		}
+		defer mounted.Close()
+		if file, err = mounted.Lookup(c.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		found = err == nil
+	}
 	if !found {
 		return fmt.Errorf(`%s has no file %q; "packer list" shows those it has`, c.Archive, c.Path)
 	}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/install"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+)
+
+type compactCommand struct {
+	Base    string `arg:"" help:"The pack whose patch lies beside it."`
+	Out     string `short:"o" required:"" placeholder:"NEW" help:"The pack to write, which may be the base. A patch beside it is removed."`
+	NoDedup bool   `help:"Give equal files a payload each."`
+	catalogFlags
+}
+
+func (*compactCommand) Help() string {
+	return `Example:
+
+	packer compact data/Art.fores -o out/Art.fores`
+}
+
+func (c *compactCommand) Run(ctx context.Context, con *console.Console) (err error) {
+	if name := strings.ToLower(c.Out); !strings.HasSuffix(name, fores.Ext) || strings.HasSuffix(name, fores.PatchExt) {
+		return usagef("%q is not the name of a full pack; end it in .fores, without .patch", c.Out)
+	}
+	options := fores.Options{Dedup: !c.NoDedup}
+	options.Threads = con.Threads
+	if options.Compression, err = c.compression(); err != nil {
+		return err
+	}
+	if err := checkIsPack(c.Base); err != nil {
+		return err
+	}
+	outcomes, err := install.Compact(ctx, c.Base, fores.PatchPath(c.Base), c.Out, options)
+	printOutcomes(con, outcomes...)
+	return err
+}
+
+// checkIsPack says better than the libraries what else the file at path is.
+func checkIsPack(path string) error {
+	pack, err := archive.OpenFores(path, archive.Options{NoPatch: true})
+	if err != nil {
+		return err
+	}
+	return pack.Close()
+}

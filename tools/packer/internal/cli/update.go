@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/rules-pak/rules_pak/formats/install"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+)
+
+type updateCommand struct {
+	InstallDir string `arg:"" help:"The game's writable folder."`
+	ReleaseDir string `arg:"" help:"The folder with the new release's archives."`
+	BaseDir    string `placeholder:"READ_ONLY_DIR" help:"A folder behind the writable one, on disk or inside an APK."`
+	catalogFlags
+}
+
+func (*updateCommand) Help() string {
+	return `Patches or replaces each archive, repairs what is damaged, and rebuilds the index. It can be stopped at any moment and run again.
+
+Examples:
+
+	packer update game/data out
+	packer update userdata out --base-dir 'game.apk!/assets'`
+}
+
+func (c *updateCommand) Run(ctx context.Context, con *console.Console) error {
+	options, err := c.patchOptions(con)
+	if err != nil {
+		return err
+	}
+	outcomes, err := install.Update(ctx, install.Dirs{Install: c.InstallDir, Base: c.BaseDir, Release: c.ReleaseDir}, options)
+	printOutcomes(con, outcomes...)
+	if err != nil {
+		return err
+	}
+	var copied, written int64
+	for _, outcome := range outcomes {
+		copied, written = copied+outcome.Copied, written+outcome.Written
+	}
+	con.Printf("%s taken from the release, %s written\n", console.Size(copied), console.Size(written))
+	return nil
+}
