@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
@@ -60,10 +61,18 @@ func (c *buildCommand) Run(ctx context.Context, con *console.Console) error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(jobs, func(j job) bool { return slices.Contains(m.Index, j.Name) }) {
+		if err := batch.addIndex(con, m.Index, c.Out); err != nil {
+			return err
+		}
+	}
 	if err := batch.commit(ctx); err != nil {
 		return err
 	}
 	batch.summarize(con)
+	for _, out := range batch {
+		warnOfPatch(con, out.Path)
+	}
 	return nil
 }
 
@@ -119,7 +128,7 @@ func (c *buildCommand) checkout(m *manifest.Manifest) (pack.Checkout, error) {
 	checkout := pack.Checkout{
 		Root:     filepath.Dir(m.Path),
 		Supplied: map[string]string{},
-		Ignore:   []string{m.Path, c.Out, filepath.Join(c.Out, manifest.IndexFileName)},
+		Ignore:   []string{m.Path, c.Out, filepath.Join(c.Out, fores.IndexName)},
 	}
 	var dirs []string
 	for _, p := range m.Packs {

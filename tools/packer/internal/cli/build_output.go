@@ -2,9 +2,18 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/mount"
 	"github.com/rules-pak/rules_pak/internal/atomicfile"
 	"github.com/rules-pak/rules_pak/internal/same"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
@@ -15,9 +24,9 @@ import (
 // An output is one file of a build, written but not yet in place.
 type output struct {
 	atomicfile.Staged
-	files             int
-	contentSize, size int64
-	unchanged         bool
+	files              int
+	contentSize, size  int64
+	isIndex, unchanged bool
 }
 
 // An outputBatch puts its files in place only once all are written.
@@ -28,6 +37,40 @@ func (b *outputBatch) addPack(ctx context.Context, con *console.Console, j job, 
 	pack.RefusePointers(j.files)
 	err := trackPack(con, j.Pack, j.files, pack.Options{}, func(options pack.Options) (err error) {
 		out.Staged, out.size, err = pack.Stage(ctx, j.Pack, j.files, path, options)
+		return err
+	})
+	if err == nil {
+		b.add(out)
+	}
+	return err
+}
+
+// addIndex indexes the named packs of dir, as they will be after the commit.
+// Like a Bazel action it ignores patches, so that both write the same bytes.
+func (b *outputBatch) addIndex(con *console.Console, names []string, dir string) error {
+	var packs []fores.Pack
+	for _, name := range fores.Indexed(names) {
+		path := filepath.Join(dir, name+fores.Ext)
+		if i := slices.IndexFunc(*b, func(out output) bool { return out.Path == path && !out.unchanged }); i >= 0 {
+			path = (*b)[i].Temp
+		}
+		opened, err := mount.OpenPair(path, "")
+		if errors.Is(err, fs.ErrNotExist) {
+			con.Warnf("%s is not written, as %s is not built yet", fores.IndexName, path)
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%s needs %w; build that pack too", fores.IndexName, err)
+		}
+		defer opened.Close()
+		packs = append(packs, fores.Pack{Name: name, Reader: opened.Reader})
+	}
+	out := output{isIndex: true}
+	var err error
+	out.Staged, err = atomicfile.Stage(filepath.Join(dir, fores.IndexName), func(file *os.File) error {
+		if err := fores.WriteIndex(file, packs, fores.DefaultCompression()); err != nil {
+			return err
+		}
+		out.size, err = file.Seek(0, io.SeekCurrent)
 		return err
 	})
 	if err == nil {
@@ -75,6 +118,9 @@ func (b *outputBatch) summarize(con *console.Console) {
 	rows := [][]string{{"ARCHIVE", "FILES", "CONTENT", "SIZE", "RATIO"}}
 	for _, out := range *b {
 		row := []string{out.Path, strconv.Itoa(out.files), console.Size(out.contentSize), console.Size(out.size), console.Percent(out.size, out.contentSize)}
+		if out.isIndex {
+			row[1], row[2] = "-", "-"
+		}
 		if out.unchanged {
 			row = append(row, "unchanged")
 		}

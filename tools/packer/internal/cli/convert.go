@@ -37,7 +37,7 @@ func (c *convertCommand) Run(ctx context.Context, con *console.Console) error {
 	if err != nil {
 		return err
 	}
-	in, err := archive.Open(c.In, c.Options)
+	in, err := openArchive(con, c.In, c.Options)
 	if err != nil {
 		return err
 	}

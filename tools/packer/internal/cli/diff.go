@@ -37,7 +37,8 @@ type side struct {
 }
 
 type diffResult struct {
-	Changes []listedChange `json:"changes"`
+	Changes   []listedChange `json:"changes"`
+	PatchSize *int64         `json:"patch_size,omitzero"`
 }
 
 type listedChange struct {
@@ -82,6 +83,9 @@ func (c *diffCommand) diff(ctx context.Context, con *console.Console) (bool, err
 		return false, fmt.Errorf("comparing %s with %s: %w", c.Old, c.New, err)
 	}
 	result := diffResult{Changes: listChanges(changes)}
+	if result.PatchSize, err = patchSize(ctx, con, sides[0], sides[1], len(changes) > 0); err != nil {
+		return false, fmt.Errorf("planning a patch from %s to %s: %w", c.Old, c.New, err)
+	}
 	if c.JSON {
 		return len(changes) > 0, con.JSON(result)
 	}
@@ -91,7 +95,7 @@ func (c *diffCommand) diff(ctx context.Context, con *console.Console) (bool, err
 
 func (c *diffCommand) open(ctx context.Context, con *console.Console, path string) (side, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		a, err := archive.Open(path, c.Options)
+		a, err := openArchive(con, path, c.Options)
 		if err != nil {
 			return side{}, err
 		}
@@ -150,5 +154,9 @@ func (r diffResult) print(con *console.Console) {
 	for _, kind := range []compare.Kind{compare.Added, compare.Removed, compare.Changed, compare.Renamed} {
 		totals = append(totals, fmt.Sprintf("%d %s", counts[kind], kind))
 	}
-	con.Printf("%s\n", strings.Join(totals, ", "))
+	con.Printf("%s", strings.Join(totals, ", "))
+	if r.PatchSize != nil {
+		con.Printf("; a patch would take %s", console.Size(*r.PatchSize))
+	}
+	con.Printf("\n")
 }

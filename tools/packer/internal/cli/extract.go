@@ -39,7 +39,7 @@ func (c *extractCommand) Run(ctx context.Context, con *console.Console) error {
 	if err != nil {
 		return err
 	}
-	a, err := archive.Open(c.Archive, c.Options)
+	a, err := openArchive(con, c.Archive, c.Options)
 	if err != nil {
 		return err
 	}

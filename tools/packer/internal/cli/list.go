@@ -22,7 +22,7 @@ func (*listCommand) Help() string {
 }
 
 func (c *listCommand) Run(con *console.Console) error {
-	a, err := archive.Open(c.Archive, c.Options)
+	a, err := openArchive(con, c.Archive, c.Options)
 	if err != nil {
 		return err
 	}

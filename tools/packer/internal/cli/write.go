@@ -62,6 +62,7 @@ func (f writeFlags) write(ctx context.Context, con *console.Console, p manifest.
 	})
 	if err == nil {
 		noteWritten(con, path, files, size)
+		warnOfPatch(con, path)
 	}
 	return err
 }
