@@ -10,13 +10,12 @@ def _asset_files_impl(ctx):
     sources = merge_sources(ctx.attr.srcs)
     check_packages(sources.packages, "srcs")
     for group in sources.groups:
-        if group.kind == "moved":
+        if "dir" in group.placing:
             fail("%s has already placed its files. List it in the pack's srcs instead." % group.label)
 
     groups = [
         file_group(
             ctx.label,
-            "moved",
             src[DefaultInfo].files,
             strip = paths.join(src.label.package, ctx.attr.strip_prefix).lstrip("/"),
             dir = ctx.attr.dir,

@@ -8,7 +8,7 @@ visibility("//rules/...")
 
 def _folder_impl(ctx):
     nested = merge_sources(ctx.attr.srcs)
-    groups = [file_group(ctx.label, "folder", depset(ctx.files.globbed))] + nested.groups
+    groups = [file_group(ctx.label, depset(ctx.files.globbed), within = package_path(ctx.label))] + nested.groups
     own = {package_path(ctx.label): [package_path(ctx.label, sub) for sub in ctx.attr.subpackages]}
     return [
         DefaultInfo(files = depset(transitive = [group.files for group in groups])),

@@ -70,7 +70,7 @@ def asset_packs(
             folders = folders,
             exclude = patterns,
             globbed = glob_folders(
-                [paths.normalize(paths.join(base, folder)) for folder in folders],
+                [paths.join(base, folder) for folder in folders],
                 exclude = [manifest.name] + [paths.normalize(paths.join(base, pattern)) for pattern in patterns],
             ),
             subpackages = nearest_packages,

@@ -1,6 +1,7 @@
 """Lists the files below folders of the current package."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
+load(":sources.bzl", "contains")
 
 visibility("private")
 
@@ -17,6 +18,13 @@ def _is_litter(path):
         if name in _LITTER or name.startswith("._"):
             return True
     return False
+
+def _part_in_package(folder):
+    package = native.package_name() or "."
+    folder = paths.normalize(paths.join(package, folder))
+    if contains(folder, package):
+        return "."
+    return folder.removeprefix(package + "/") if contains(package, folder) else None
 
 def _patterns(folder):
     if folder != ".":
@@ -36,7 +44,7 @@ def glob_folders(folders, exclude = []):
     """Lists the files below some folders, without litter.
 
     Args:
-      folders: Normalized paths from the package. Those outside it have no files here.
+      folders: Paths from the package. Only what lies in the package is listed.
       exclude: Patterns, as for `glob`.
 
     Returns:
@@ -44,7 +52,8 @@ def glob_folders(folders, exclude = []):
     """
     labels = {}
     for folder in folders:
-        if folder.partition("/")[0] == "..":
+        folder = _part_in_package(folder)
+        if not folder:
             continue
         below = 0 if folder == "." else len(folder) + 1
 

@@ -9,9 +9,22 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("private")
 
+# The packer refuses a source directory too, but no sandbox can be set up for one
+# that holds another input.
+def _refuse_directories(srcs, globbed):
+    files = [src[DefaultInfo].files_to_run.executable for src in srcs]
+    listed = {file.path: file for file in files if file and file.is_source}
+    for parent in {file.dirname: True for file in globbed} if listed else []:
+        names = parent.split("/")
+        for depth in range(len(names)):
+            directory = listed.get("/".join(names[:depth + 1]))
+            if directory:
+                fail("%s is a directory, and asset_packs globs its files already. Take it out of srcs." % directory.short_path)
+
 def _manifest_pack_impl(ctx):
     archive = ctx.outputs.out.basename
     base = paths.normalize(paths.dirname(ctx.file.manifest.short_path) or ".")
+    _refuse_directories(ctx.attr.srcs, ctx.files.globbed)
     sources = merge_sources(ctx.attr.srcs)
     check_packages(
         sources.packages | {package_path(ctx.label): [package_path(ctx.label, sub) for sub in ctx.attr.subpackages]},
@@ -26,6 +39,7 @@ def _manifest_pack_impl(ctx):
         new_params(
             ctx,
             manifest = ctx.file.manifest,
+            base = base,
             pack = archive,
             plain = ctx.attr.folders,
             exclude = ctx.attr.exclude,
@@ -36,7 +50,7 @@ def _manifest_pack_impl(ctx):
         mnemonic = "AssetSettings",
         progress_message = "Reading the settings of %{label}",
     )
-    globbed = file_group(ctx.label, "listed", depset(ctx.files.globbed))
+    globbed = file_group(ctx.label, depset(ctx.files.globbed))
     return write_archive(ctx, settings, base, [globbed] + sources.groups)
 
 manifest_pack = rule(

@@ -9,21 +9,19 @@ def package_path(label, below = "."):
     """Returns a label's package, or a path from it, in the form of `File.short_path`."""
     return paths.normalize(paths.join("../" + label.repo_name if label.repo_name else "", label.package, below))
 
-def file_group(label, kind, files, strip = "", dir = ""):
-    """Makes a group of files that are placed alike.
+def file_group(label, files, **placing):
+    """Makes a group of files that are placed alike. Without `placing`, they stay where they are.
 
     Args:
       label: The target that error messages name.
-      kind: `listed` or `folder` for files that stay where they are, where a
-        `folder` may hold more than the pack takes; `moved` for `asset_files`.
       files: A depset of files and tree artifacts.
-      strip: What a `moved` file loses from its path in its repository.
-      dir: Where it then goes.
+      **placing: For `asset_folder`, `within` is its package, which may hold more than the pack
+        takes. For `asset_files`, the files go from under `strip` to under `dir`.
 
     Returns:
       A struct.
     """
-    return struct(label = label, kind = kind, files = files, strip = strip, dir = dir)
+    return struct(label = label, files = files, placing = placing)
 
 def merge_sources(targets):
     """Gathers the targets of a `srcs` attribute.
@@ -41,11 +39,12 @@ def merge_sources(targets):
             groups += target[AssetSourcesInfo].groups
             packages |= target[AssetSourcesInfo].packages
         else:
-            groups.append(file_group(target.label, "listed", target[DefaultInfo].files))
+            groups.append(file_group(target.label, target[DefaultInfo].files))
     return AssetSourcesInfo(groups = groups, packages = packages)
 
-def _contains(folder, path):
-    return path == folder or path.startswith(folder + "/") or (folder == "." and not path.startswith("../"))
+def contains(folder, path):
+    """Returns whether a normalized path is the folder or lies below it."""
+    return path == folder or path.startswith(folder + "/") or (folder == "." and path.partition("/")[0] != "..")
 
 def check_packages(packages, where, folders = None):
     """Fails unless every package that can hold one of the folders' files is handed in.
@@ -59,7 +58,7 @@ def check_packages(packages, where, folders = None):
         sub
         for subs in packages.values()
         for sub in subs
-        if sub not in packages and (folders == None or any([_contains(f, sub) or _contains(sub, f) for f in folders]))
+        if sub not in packages and (folders == None or any([contains(f, sub) or contains(sub, f) for f in folders]))
     ]
     if missing:
         fail("\n".join([
@@ -68,7 +67,7 @@ def check_packages(packages, where, folders = None):
             for sub in missing
         ]))
     for folder in folders or []:
-        if not any([_contains(package, folder) for package in packages]):
+        if not any([contains(package, folder) for package in packages]):
             fail(("The folder {} is outside this package. Write asset_folder(name = \"asset_folder\") " +
                   "in the package that holds it, and add that target to {}.").format(folder, where))
 
@@ -92,9 +91,9 @@ def add_groups(params, groups):
       A depset of the files.
     """
     for group in groups:
-        params.add(group.label, format = group.kind + "=%s")
-        if group.kind == "moved":
-            params.add(group.strip, format = "strip=%s").add(group.dir, format = "dir=%s")
+        params.add(group.label, format = "group=%s")
+        for key, value in group.placing.items():
+            params.add(value, format = key + "=%s")
         params.add_all(group.files, map_each = _file_lines)
     return depset(transitive = [group.files for group in groups])
 
@@ -117,5 +116,5 @@ def split_groups(groups, count):
             # Similar names have similar hashes; the multiplier scatters them.
             dealt.setdefault((hash(file.short_path) * 2654435761 >> 16) % count, []).append(file)
         for shard, files in dealt.items():
-            shards[shard].append(file_group(group.label, group.kind, depset(files), group.strip, group.dir))
+            shards[shard].append(file_group(group.label, depset(files), **group.placing))
     return shards

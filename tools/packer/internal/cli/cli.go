@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/rules-pak/rules_pak/tools/internal/version"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/action"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -39,6 +40,7 @@ type commands struct {
 
 	Completion completionCommand `cmd:"" help:"Print a shell's completion script."`
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
+	Action     action.Commands   `cmd:"" hidden:"" help:"What the Bazel rules run."`
 }
 
 // Validate is called by kong.

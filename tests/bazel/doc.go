@@ -1,0 +1,9 @@
+// Package bazel tests the rules by running real Bazel through bazelw:
+//
+//	go test -tags bazel -timeout 30m ./tests/bazel
+//
+// Most tests are scripts in testdata, in the language of
+// [github.com/rogpeppe/go-internal/testscript] with the commands that
+// script_test.go adds. Each script runs in a package of its own, and all those
+// of one test share a module and its Bazel server.
+package bazel

@@ -1,0 +1,2 @@
+packs:
+  Music: {format: vfs, dir: music}

@@ -1,0 +1,21 @@
+// Package action holds the hidden subcommands that the Bazel rules run. Their
+// other side is rules/private. They are told every path, look at no other, and
+// print nothing unless something is wrong or a person has started them.
+package action
+
+// Commands are the subcommands of `packer action`.
+type Commands struct {
+	Settings   settingsCommand   `cmd:"" help:"Resolve one pack of a manifest, and hold BUILD to it."`
+	Attributes attributesCommand `cmd:"" help:"Resolve the attributes of an asset_pack."`
+	Pack       packCommand       `cmd:"" help:"Write an archive."`
+	Shard      shardCommand      `cmd:"" help:"Compress some files of an archive."`
+	Link       linkCommand       `cmd:"" help:"Join shards into an archive."`
+	Listing    listingCommand    `cmd:"" help:"List an archive as JSON."`
+	Golden     goldenCommand     `cmd:"" help:"Compare archives with their checked-in sums."`
+}
+
+// buildStep is the command line of every build action.
+type buildStep struct {
+	Output string `required:"" help:"The file or folder to write."`
+	Params string `arg:"" help:"The params file."`
+}

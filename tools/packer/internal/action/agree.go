@@ -1,0 +1,103 @@
+package action
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+)
+
+// agreedPack returns the pack that the action is for, unless BUILD and the
+// manifest disagree on it or on the set of packs. Any such disagreement could
+// drop assets in silence.
+func agreedPack(m *manifest.Manifest, p *params) (manifest.Pack, error) {
+	if err := checkDeclared(m, p.declared); err != nil {
+		return manifest.Pack{}, err
+	}
+	pack, err := m.Pack(p.pack)
+	if err != nil {
+		return pack, err
+	}
+	var problems formats.Problems
+	if !slices.Equal(folderSet(p.plain), folderSet(plainFolders(pack))) {
+		problems = append(problems, pack.At.Errorf("BUILD has other folders for %s; write %s in packs", pack.Name, packsEntry(pack)))
+	}
+	for _, pattern := range p.exclude {
+		for _, source := range pack.Sources {
+			if !source.Generated && !excludesAll(source, path.Join(p.base, source.Dir), path.Join(p.base, pattern)) {
+				problems = append(problems, source.At.Errorf("BUILD excludes files of %q that the manifest does not; remove %q from exclude[%q], or exclude them here too",
+					source.Dir, pattern, p.pack))
+			}
+		}
+	}
+	return pack, problems.Err()
+}
+
+func checkDeclared(m *manifest.Manifest, declared []string) error {
+	var problems formats.Problems
+	unmatched := slices.Clone(declared)
+	take := func(matches func(string) bool) (string, bool) {
+		i := slices.IndexFunc(unmatched, matches)
+		if i < 0 {
+			return "", false
+		}
+		name := unmatched[i]
+		unmatched = slices.Delete(unmatched, i, i+1)
+		return name, true
+	}
+	_, hasIndex := take(func(name string) bool { return name == manifest.IndexFileName })
+	if hasIndex && len(m.Index) == 0 {
+		problems.Addf("%s has no index, but BUILD does; remove index = True, or add an index to the manifest", m.Path)
+	} else if !hasIndex && len(m.Index) > 0 {
+		problems.Addf("%s has an index, but BUILD does not; write index = True in asset_packs", m.Path)
+	}
+	for _, pack := range m.Packs {
+		name, found := take(func(name string) bool { return strings.EqualFold(strings.TrimSuffix(name, path.Ext(name)), pack.Name) })
+		if !found {
+			problems = append(problems, pack.At.Errorf("BUILD lacks the pack %s; add %s to packs", pack.Name, packsEntry(pack)))
+		} else if name != pack.FileName() {
+			problems = append(problems, pack.At.Errorf("BUILD has another file name for %s; write %q in place of %q", pack.Name, pack.FileName(), name))
+		}
+	}
+	for _, name := range unmatched {
+		problems.Addf("%s lacks a pack that BUILD has; remove %q from packs, or add it to the manifest", m.Path, name)
+	}
+	return problems.Err()
+}
+
+// plainFolders are the folders that BUILD has to glob.
+func plainFolders(pack manifest.Pack) []string {
+	var folders []string
+	for _, source := range pack.Sources {
+		if !source.Generated && !slices.Contains(folders, source.Dir) {
+			folders = append(folders, source.Dir)
+		}
+	}
+	return folders
+}
+
+func folderSet(folders []string) []string {
+	set := make([]string, len(folders))
+	for i, folder := range folders {
+		set[i] = path.Clean(folder)
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+// packsEntry is what BUILD should say of a pack.
+func packsEntry(pack manifest.Pack) string {
+	return fmt.Sprintf("%q: [%s]", pack.FileName(), quoteAll(plainFolders(pack)))
+}
+
+func quoteAll(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = strconv.Quote(text)
+	}
+	return strings.Join(quoted, ", ")
+}

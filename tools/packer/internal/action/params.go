@@ -1,0 +1,120 @@
+package action
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// params are the lines of a params file, each of them key=value. Bazel's
+// multiline format quotes nothing and ends every line with a line feed.
+type params struct {
+	base     string   // the folder that a pack's dirs start from, as a short path
+	manifest string   // its file
+	pack     string   // an archive's file name
+	keys     string   // a pack's keys, as JSON
+	plain    []string // the folders that BUILD globs
+	exclude  []string // the patterns that it leaves out
+	declared []string // all the files that it builds from the manifest
+
+	settings []string // files of resolved settings
+	archives []string
+	shipped  []string
+
+	names  []string // of archives, in the golden file
+	golden string   // its path in the workspace
+	sums   string   // its runfile, if it exists
+	update string   // the target that rewrites it
+
+	inputs []input
+}
+
+// A group is a target that supplies files. The lines of its files follow its own.
+type group struct {
+	label string
+	// within is the package of an asset_folder.
+	within string
+	// The files of an asset_files go from under strip to under dir.
+	moved      bool
+	strip, dir string
+}
+
+// An input is a file for a pack.
+type input struct {
+	*group
+	// shortPath is its path in its repository, after "../NAME/" unless that is the main one.
+	shortPath string
+	path      string // from the working directory
+	generated bool
+}
+
+func loadParams(path string) (*params, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseParams(string(data))
+}
+
+func parseParams(text string) (*params, error) {
+	p := &params{inputs: make([]input, 0, strings.Count(text, "\n"))}
+	var current *group
+	previous := ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimSuffix(line, "\n")
+		key, value, isPair := strings.Cut(line, "=")
+		if isPair && key == "group" {
+			current = &group{label: value}
+		} else if !isPair || !p.setInGroup(current, key, value) && !p.set(key, value) {
+			return nil, fmt.Errorf("cannot read the parameter %q after %q; rename the file if its name has a line break, "+
+				"and otherwise register a packer of the same version as the rules", line, previous)
+		}
+		previous = line
+	}
+	return p, nil
+}
+
+func (p *params) setInGroup(g *group, key, value string) (known bool) {
+	switch {
+	case g == nil:
+		return false
+	case key == "source" || key == "generated":
+		p.inputs = append(p.inputs, input{g, value, value, key == "generated"})
+	case key == "path" && len(p.inputs) > 0:
+		p.inputs[len(p.inputs)-1].path = value
+	case key == "within":
+		g.within = value
+	case key == "strip":
+		g.strip = value
+	case key == "dir":
+		g.moved, g.dir = true, value
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *params) set(key, value string) (known bool) {
+	single := map[string]*string{
+		"base": &p.base, "manifest": &p.manifest, "pack": &p.pack, "keys": &p.keys,
+		"golden": &p.golden, "sums": &p.sums, "update": &p.update,
+	}[key]
+	list := map[string]*[]string{
+		"plain": &p.plain, "exclude": &p.exclude, "declared": &p.declared,
+		"settings": &p.settings, "archive": &p.archives, "shipped": &p.shipped, "name": &p.names,
+	}[key]
+	if single != nil {
+		*single = value
+	} else if list != nil {
+		*list = append(*list, value)
+	}
+	return single != nil || list != nil
+}
+
+// only returns the value of a key that this action takes once.
+func only(key string, values []string) (string, error) {
+	if len(values) != 1 {
+		return "", fmt.Errorf("the params file has %d values for %s, and needs one", len(values), key)
+	}
+	return values[0], nil
+}

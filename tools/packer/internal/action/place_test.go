@@ -1,0 +1,56 @@
+package action
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/rules-pak/rules_pak/formats"
+)
+
+func TestDeal(t *testing.T) {
+	settings := parseManifest(t, `
+packs:
+  Art:
+    format: fores
+    sources: [{dir: art, exclude: "*.psd"}, {dir: art/baked, generated: true}, {dir: ../shared/ui}]`).Packs[0]
+	listed := &group{label: "//x"}
+	for _, test := range []struct {
+		in         input
+		goes, cure string
+	}{
+		{input{group: listed, shortPath: "game/art/a.png"}, "0:a.png", ""},
+		{input{group: listed, shortPath: "game/art/a.psd"}, "", ""},
+		{input{group: listed, shortPath: "game/art/baked/a"}, "0:baked/a", ""},
+		{input{group: listed, shortPath: "game/art/baked/a", generated: true}, "1:a", ""},
+		{input{group: listed, shortPath: "game/art/a", generated: true}, "", "{dir: art, generated: true}"},
+		{input{group: listed, shortPath: "game/artist/a"}, "", "asset_files"},
+		{input{group: listed, shortPath: "../repo/game/art/a"}, "", "asset_files"},
+		{input{group: &group{within: "shared"}, shortPath: "shared/ui/a"}, "2:a", ""},
+		{input{group: &group{within: "shared"}, shortPath: "shared/other/a"}, "", ""},
+		{input{group: &group{within: "other"}, shortPath: "other/a"}, "", "take it out of srcs"},
+		{input{group: &group{moved: true, dir: "art/baked"}, shortPath: "../repo/icons/a"}, "1:icons/a", ""},
+		{input{group: &group{moved: true, dir: "art/baked/x", strip: "icons/"}, shortPath: "../repo/icons/a"}, "1:x/a", ""},
+		{input{group: &group{moved: true, dir: "art/baked", strip: "icon"}, shortPath: "icons/a"}, "", "strip_prefix"},
+		{input{group: &group{moved: true, dir: "art"}, shortPath: "a"}, "", "generated: true"},
+	} {
+		t.Run(test.in.shortPath, func(t *testing.T) {
+			d := newDealer(settings, "game")
+			wantError(t, d.deal(test.in, formats.File{}), test.cure)
+			goes := ""
+			for source, files := range d.found {
+				for _, file := range files {
+					goes += fmt.Sprintf("%d:%s", source, file.Path)
+				}
+			}
+			if goes != test.goes {
+				t.Errorf("goes to %q, want %q", goes, test.goes)
+			}
+		})
+	}
+}
+
+func TestRootFolderHoldsNoOtherRepository(t *testing.T) {
+	if rest, ok := below(".", "../repo/a"); ok {
+		t.Errorf("it holds %q", rest)
+	}
+}
