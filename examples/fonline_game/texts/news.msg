@@ -1,0 +1,1 @@
+{1}{}{Release 3 brings a quest.}

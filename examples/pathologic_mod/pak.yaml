@@ -1,0 +1,9 @@
+defaults:
+  format: vfs
+
+packs:
+  Scripts: {dir: scripts}
+  Strings: {dir: strings}
+  Video:
+    dir: video
+    include: "*.mot"

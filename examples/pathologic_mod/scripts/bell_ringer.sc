@@ -1,0 +1,1 @@
+on midnight: ring bell

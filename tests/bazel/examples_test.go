@@ -1,0 +1,72 @@
+//go:build bazel
+
+package bazel
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// TestExamples builds each example where it lies, and does what its README says.
+func TestExamples(t *testing.T) {
+	checks := map[string]func(*testing.T, *workspace){
+		"fonline_game":   checkFOnlineGame,
+		"monorepo":       checkMonorepo,
+		"pathologic_mod": checkPathologicMod,
+	}
+	modules, err := filepath.Glob(filepath.Join(checkout, "examples/*/MODULE.bazel"))
+	check(t, err)
+	if len(modules) != len(checks) {
+		t.Errorf("%d checks for the examples %q", len(checks), modules)
+	}
+	for name, checkExample := range checks {
+		t.Run(name, func(t *testing.T) {
+			w := openWorkspace(t, filepath.Join(checkout, "examples", name), defaultVersion(t))
+			w.shareGoBuilds()
+			w.bazel("build", "//...")
+			checkExample(t, w)
+		})
+	}
+}
+
+func wantListing(t *testing.T, archive, want string) {
+	t.Helper()
+	if got := strings.Join(strings.Fields(output(t, command(".", packer, "list", archive))), " "); got != want {
+		t.Errorf("%s holds %q, want %q", archive, got, want)
+	}
+}
+
+func checkPathologicMod(t *testing.T, w *workspace) {
+	w.bazel("test", "//...")
+	game := t.TempDir()
+	w.bazel("run", "//:install", "--", game)
+	wantListing(t, filepath.Join(game, "Video.vfs"), "bell.mot")
+}
+
+func checkMonorepo(t *testing.T, w *workspace) {
+	w.bazel("run", "//:gazelle", "--", "-mode=diff")
+	game := filepath.Join(w.bazel("info", "bazel-bin"), "game")
+	wantListing(t, filepath.Join(game, "client/Art.fores"), "icons/coin.svg icons/key.svg props/barrel.svg wall.svg")
+	wantListing(t, filepath.Join(game, "client/Data.fores"), "items/rope.json items/torch.json rules/movement.txt")
+	wantListing(t, filepath.Join(game, "server/Data.fores"), "items/rope.json items/torch.json rules/loot.secret.txt rules/movement.txt")
+}
+
+func checkFOnlineGame(t *testing.T, w *workspace) {
+	bin, game := w.bazel("info", "bazel-bin"), t.TempDir()
+	output(t, command(w.dir, "cp", "-R", "--no-preserve=mode", "shipped/1/.", "shipped/2/.", filepath.Join(bin, "release3")+"/.", game))
+	for _, pack := range []string{"Art", "Maps", "Quests", "Texts"} {
+		output(t, command(w.dir, packer, "diff", filepath.Join(game, pack+".fores"), strings.ToLower(pack)))
+	}
+	output(t, command(game, packer, "verify", "Resources.foindex"))
+	files, err := os.ReadDir(filepath.Join(bin, "release3"))
+	check(t, err)
+	var names []string
+	for _, file := range files {
+		names = append(names, file.Name())
+	}
+	if got, want := strings.Join(names, " "), "Maps.patch.fores Quests.fores Resources.foindex Texts.patch.fores"; got != want {
+		t.Errorf("release 3 has %q, want %q", got, want)
+	}
+}

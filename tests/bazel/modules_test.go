@@ -1,0 +1,105 @@
+//go:build bazel
+
+package bazel
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// TestModules takes rules_pak as users do, with the packer built from source.
+func TestModules(t *testing.T) {
+	dist := t.TempDir()
+	output(t, command(checkout, "go", "run", "./tools/release", "-o", dist, "module"))
+	archives, err := filepath.Glob(filepath.Join(dist, "*.tar.gz"))
+	check(t, err)
+	prefix := strings.TrimSuffix(filepath.Base(archives[0]), ".tar.gz")
+	cache := startRemoteCache(t)
+
+	want := t.TempDir()
+	output(t, command(checkout, packer, "build", "-f", "assets/pak.yaml", "-o", want))
+	packs, err := fs.Glob(os.DirFS(want), "*")
+	check(t, err)
+	packs = slices.DeleteFunc(packs, func(name string) bool { return name == "Resources.foindex" })
+
+	// buildGame builds the sample game in a new module, and checks what ran its packs.
+	buildGame := func(t *testing.T, module string, ranBy func(spawn) bool) *workspace {
+		w := openWorkspace(t, t.TempDir(), defaultVersion(t))
+		w.shareGoBuilds()
+		check(t, os.CopyFS(w.dir, os.DirFS("testdata/module")))
+		check(t, os.CopyFS(filepath.Join(w.dir, "assets"), os.DirFS(filepath.Join(checkout, "assets"))))
+		w.write("MODULE.bazel", "bazel_dep(name = \"rules_pak\")\n"+module)
+
+		// Only the packer may come from the disk cache.
+		w.bazel("build", "//:smallest")
+		w.bazel("build", "--config=log", "--disk_cache=", "--remote_cache="+cache, "//assets:all")
+		if got := w.packed(ranBy); !slices.Equal(got, packs) {
+			t.Errorf("packed %q, want %q; the log has %+v", got, packs, w.spawns())
+		}
+		output(t, command(want, "sh", "-ec", `for file in *; do cmp "$file" "$0/assets/$file"; done`, w.bazel("info", "bazel-bin")))
+		return w
+	}
+
+	t.Run("archive_override", func(t *testing.T) {
+		w := buildGame(t, fmt.Sprintf("archive_override(module_name = \"rules_pak\", urls = [%q], strip_prefix = %q)\n", "file://"+archives[0], prefix), executed)
+		checkOwnCompressor(t, w)
+	})
+
+	t.Run("git_override and a remote cache", func(t *testing.T) {
+		output(t, command(dist, "tar", "xf", archives[0]))
+		repository := filepath.Join(dist, prefix)
+		commit := output(t, command(repository, "sh", "-ec",
+			"git init -q; git add -Af; git -c user.name=test -c user.email=test@example.com commit -qm test; git rev-parse HEAD"))
+		buildGame(t, fmt.Sprintf("git_override(module_name = \"rules_pak\", remote = %q, commit = %q)\n", "file://"+repository, commit), runBy("remote cache hit"))
+	})
+}
+
+// checkOwnCompressor gives the module a Go program that uses our libraries and
+// another version of our compressor.
+func checkOwnCompressor(t *testing.T, w *workspace) {
+	const compressor, theirs = "github.com/klauspost/compress", "v1.18.0"
+	ours := output(t, command(checkout, "go", "list", "-m", "-f", "{{.Version}}", compressor))
+	// A replace also stands for versions later than ours, which may not exist yet.
+	w.write("go.mod", fmt.Sprintf("module example.com/game\n\ngo 1.26\n\nrequire %[1]s %[2]s\n\nreplace %[1]s => %[1]s %[2]s\n", compressor, theirs))
+	output(t, command(w.dir, "go", "mod", "download", compressor))
+	module, err := os.ReadFile(filepath.Join(w.dir, "MODULE.bazel"))
+	check(t, err)
+	w.write("MODULE.bazel", string(module)+`
+bazel_dep(name = "rules_go", version = "0.59.0")
+bazel_dep(name = "gazelle", version = "0.47.0")
+go_deps = use_extension("@gazelle//:extensions.bzl", "go_deps")
+go_deps.from_file(go_mod = "//:go.mod")
+use_repo(go_deps, "com_github_klauspost_compress")
+`)
+	if got := w.bazel("run", "//program"); got != "both compressors work" {
+		t.Errorf("the program says %q", got)
+	}
+
+	// source finds the one copy of the compressor's core among a target's dependencies.
+	source := func(target string) []byte {
+		path := w.bazel("cquery", "--output=files", `filter("//flate:deflate.go$", deps(`+target+`))`)
+		data, err := os.ReadFile(filepath.Join(w.bazel("info", "output_base"), path))
+		check(t, err)
+		return data
+	}
+	released := func(version string) []byte {
+		data, err := os.ReadFile(filepath.Join(output(t, command(checkout, "go", "env", "GOMODCACHE")), compressor+"@"+version, "flate/deflate.go"))
+		check(t, err)
+		return data
+	}
+	if bytes.Equal(released(ours), released(theirs)) {
+		t.Fatalf("%s and %s cannot be told apart", ours, theirs)
+	}
+	if !bytes.Equal(source("@com_github_klauspost_compress//flate"), released(theirs)) {
+		t.Errorf("the module does not get its own %s", theirs)
+	}
+	if !bytes.Equal(source("//:smallest"), released(ours)) {
+		t.Errorf("the packer does not get %s, which our go.mod and go.sum name", ours)
+	}
+}

@@ -1,0 +1,64 @@
+package action
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/atomicfile"
+	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+)
+
+type indexCommand struct{ buildStep }
+
+// Run indexes the archives that the manifest names or, without one, all in their order.
+func (c *indexCommand) Run() error {
+	p, err := loadParams(c.Params)
+	if err != nil {
+		return err
+	}
+	paths, err := byFileName(p.archives)
+	if err != nil {
+		return err
+	}
+	var names []string
+	if p.manifest != "" {
+		m, err := manifest.Load(p.manifest)
+		if err != nil {
+			return err
+		}
+		names = m.Index
+	} else {
+		for _, path := range p.archives {
+			names = append(names, strings.TrimSuffix(filepath.Base(path), fores.Ext))
+		}
+	}
+	var packs packfile.Packs
+	defer packs.Close()
+	for _, name := range fores.Indexed(names) {
+		pair, err := packfile.OpenPair(paths[name+fores.Ext], "")
+		if err != nil {
+			return err
+		}
+		packs.Add(name, pair)
+	}
+	return atomicfile.Write(c.Output, func(out *os.File) error {
+		return fores.WriteIndex(out, packs.List, fores.DefaultCompression())
+	})
+}
+
+// byFileName refuses files that could not lie in one game's folder.
+func byFileName(paths []string) (map[string]string, error) {
+	named := map[string]string{}
+	for _, path := range paths {
+		name := filepath.Base(path)
+		if other, taken := named[name]; taken {
+			return nil, fmt.Errorf("%s and %s have the same name; take one out of packs", other, path)
+		}
+		named[name] = path
+	}
+	return named, nil
+}

@@ -1,0 +1,41 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/install"
+	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+)
+
+type releaseCommand struct{ buildStep }
+
+func (c *releaseCommand) Run(ctx context.Context, con *console.Console) error {
+	p, err := loadParams(c.Params)
+	if err != nil {
+		return err
+	}
+	release := install.Release{Shipped: p.shipped}
+	for _, path := range p.archives {
+		if filepath.Ext(path) != filepath.Ext(fores.IndexName) {
+			release.Packs = append(release.Packs, path)
+			continue
+		}
+		if release.Index != nil {
+			return fmt.Errorf("%s is a second index, and a game has one; take one out of packs", path)
+		}
+		// Today's index does not fit patched packs, but it has their order.
+		index, err := packfile.ReadIndex(path)
+		if err != nil {
+			return err
+		}
+		release.Index = index.Packs()
+	}
+	options := fores.DefaultPatchOptions()
+	options.Threads = con.Threads
+	_, err = install.WriteRelease(ctx, c.Output, release, options)
+	return err
+}
