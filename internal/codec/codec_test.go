@@ -156,3 +156,24 @@ func TestClosedReaderLeavesOthersAlone(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func FuzzDecodersAgreeWithStandardLibrary(f *testing.F) {
+	for _, size := range []int{0, 30, 900} {
+		f.Add(stream(6, prose(1, size), 250))
+	}
+	f.Fuzz(func(t *testing.T, src []byte) {
+		rest := bytes.NewReader(src)
+		var want []byte
+		r, err := zlib.NewReader(rest)
+		if err == nil {
+			want, err = io.ReadAll(r)
+		}
+		const presetDictionary = 0x20 // compress/zlib accepts an empty one
+		good := err == nil && rest.Len() == 0 && src[1]&presetDictionary == 0
+		for _, err := range decodeBothWays(t, src, want) {
+			if good && err != nil || !good && !errors.Is(err, ErrStream) {
+				t.Errorf("good: %v, but got %v", good, err)
+			}
+		}
+	})
+}
