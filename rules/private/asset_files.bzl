@@ -7,20 +7,18 @@ load(":sources.bzl", "check_packages", "file_group", "merge_sources")
 visibility("//rules/...")
 
 def _asset_files_impl(ctx):
-    sources = merge_sources(ctx.attr.srcs)
+    sources = merge_sources(ctx)
     check_packages(sources.packages, "srcs")
     for group in sources.groups:
         if "dir" in group.placing:
             fail("%s has already placed its files. List it in the pack's srcs instead." % group.label)
 
+    by_package = {}
+    for src in ctx.attr.srcs:
+        by_package.setdefault(src.label.package, []).append(src[DefaultInfo].files)
     groups = [
-        file_group(
-            ctx.label,
-            src[DefaultInfo].files,
-            strip = paths.join(src.label.package, ctx.attr.strip_prefix).lstrip("/"),
-            dir = ctx.attr.dir,
-        )
-        for src in ctx.attr.srcs
+        file_group(ctx.label, depset(transitive = files), strip = paths.join(package, ctx.attr.strip_prefix).lstrip("/"), dir = ctx.attr.dir)
+        for package, files in by_package.items()
     ]
     return [
         DefaultInfo(files = depset(transitive = [group.files for group in groups])),

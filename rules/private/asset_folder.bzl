@@ -7,7 +7,7 @@ load(":sources.bzl", "file_group", "merge_sources", "package_path")
 visibility("//rules/...")
 
 def _folder_impl(ctx):
-    nested = merge_sources(ctx.attr.srcs)
+    nested = merge_sources(ctx)
     groups = [file_group(ctx.label, depset(ctx.files.globbed), within = package_path(ctx.label))] + nested.groups
     own = {package_path(ctx.label): [package_path(ctx.label, sub) for sub in ctx.attr.subpackages]}
     return [

@@ -25,7 +25,7 @@ _UNSET = {
 def _asset_pack_impl(ctx):
     if ctx.outputs.out.extension not in ("fores", "vfs"):
         fail("out is %r. End it in .fores or .vfs, which chooses the format." % ctx.outputs.out.basename)
-    sources = merge_sources(ctx.attr.srcs)
+    sources = merge_sources(ctx)
     check_packages(sources.packages, "srcs")
 
     keys = {key: getattr(ctx.attr, key) for key, unset in _UNSET.items() if getattr(ctx.attr, key) != unset}

@@ -25,7 +25,7 @@ def _manifest_pack_impl(ctx):
     archive = ctx.outputs.out.basename
     base = paths.normalize(paths.dirname(ctx.file.manifest.short_path) or ".")
     _refuse_directories(ctx.attr.srcs, ctx.files.globbed)
-    sources = merge_sources(ctx.attr.srcs)
+    sources = merge_sources(ctx)
     check_packages(
         sources.packages | {package_path(ctx.label): [package_path(ctx.label, sub) for sub in ctx.attr.subpackages]},
         "srcs[%r]" % archive,

@@ -23,23 +23,26 @@ def file_group(label, files, **placing):
     """
     return struct(label = label, files = files, placing = placing)
 
-def merge_sources(targets):
-    """Gathers the targets of a `srcs` attribute.
+def merge_sources(ctx):
+    """Gathers the targets of a rule's `srcs`.
 
     Args:
-      targets: Any targets that have files.
+      ctx: The rule's context.
 
     Returns:
       An AssetSourcesInfo.
     """
+    plain = []
     groups = []
     packages = {}
-    for target in targets:
+    for target in ctx.attr.srcs:
         if AssetSourcesInfo in target:
             groups += target[AssetSourcesInfo].groups
             packages |= target[AssetSourcesInfo].packages
         else:
-            groups.append(file_group(target.label, target[DefaultInfo].files))
+            plain.append(target[DefaultInfo].files)
+    if plain:
+        groups.append(file_group(ctx.label, depset(transitive = plain)))
     return AssetSourcesInfo(groups = groups, packages = packages)
 
 def contains(folder, path):

@@ -17,7 +17,7 @@ import (
 var (
 	checkout  string // of rules_pak
 	packer    string // as `go build` makes it
-	diskCache string // shared with .ci/run, so that Go's standard library is compiled once
+	diskCache string // outlives the run
 )
 
 func TestMain(m *testing.M) {
@@ -119,8 +119,8 @@ func (w *workspace) configure(line string) {
 	check(w.t, writeFile(w.rc, string(lines)+line+"\n"))
 }
 
-// shareGoBuilds lets the workspace reuse what the checkout's own build has
-// compiled, for which both need the same configuration.
+// shareGoBuilds lets the workspace reuse the Go code that others have compiled.
+// Without cgo, all tools share one build of the standard library.
 func (w *workspace) shareGoBuilds() {
 	w.configure("build --incompatible_strict_action_env --disk_cache=" + diskCache)
 	if strings.HasPrefix(w.version, "7.") {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
@@ -49,7 +50,7 @@ func checkDeclared(m *manifest.Manifest, declared []string) error {
 		unmatched = slices.Delete(unmatched, i, i+1)
 		return name, true
 	}
-	_, hasIndex := take(func(name string) bool { return name == manifest.IndexFileName })
+	_, hasIndex := take(func(name string) bool { return name == fores.IndexName })
 	if hasIndex && len(m.Index) == 0 {
 		problems.Addf("%s has no index, but BUILD does; remove index = True, or add an index to the manifest", m.Path)
 	} else if !hasIndex && len(m.Index) > 0 {

@@ -107,7 +107,7 @@ func (d *dealer) deal(in input, file formats.File) error {
 	dirs := make([]string, len(d.Sources))
 	for i, source := range d.Sources {
 		if _, ok := below(d.folders[i], place); ok {
-			return fmt.Errorf(`%s, from %s, is supplied by Bazel, but the folder %q is not marked so; add the source {dir: %s, generated: true} to the manifest`,
+			return fmt.Errorf(`%s, in %s, is supplied by Bazel, but the folder %q is not marked so; add the source {dir: %s, generated: true} to the manifest`,
 				place, in.label, source.Dir, source.Dir)
 		}
 		dirs[i] = source.Dir
@@ -115,7 +115,7 @@ func (d *dealer) deal(in input, file formats.File) error {
 	if in.within != "" && slices.ContainsFunc(d.folders, func(folder string) bool { _, ok := below(in.within, folder); return ok }) {
 		return nil // the rest of a package that lies above a folder
 	}
-	return fmt.Errorf("%s, from %s, is under none of the folders of %s (%s); place it under a generated one with asset_files, or take it out of srcs",
+	return fmt.Errorf("%s, in %s, is under none of the folders of %s (%s); place it under a generated one with asset_files, or take it out of srcs",
 		place, in.label, d.Name, strings.Join(dirs, ", "))
 }
 
