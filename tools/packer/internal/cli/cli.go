@@ -28,6 +28,7 @@ type commands struct {
 	Extract extractCommand `cmd:"" group:"Read" help:"Write the files of an archive into a folder."`
 	Verify  verifyCommand  `cmd:"" group:"Read" help:"Check archives for damage."`
 	Diff    diffCommand    `cmd:"" group:"Read" help:"Compare two archives or folders."`
+	Report  reportCommand  `cmd:"" group:"Read" help:"Show what is in a build, as one HTML page."`
 
 	Patch   patchCommand   `cmd:"" group:"Update" help:"Append to a pack's patch what takes it to a newer pack."`
 	Compact compactCommand `cmd:"" group:"Update" help:"Write a pack and its patch as one full pack."`
