@@ -65,11 +65,7 @@ func findCalls(c *config.Config, rel string, file *rule.File, known []*call) []*
 
 // folders returns an archive's folders from the repository's root.
 func (c *call) folders(archive string) []string {
-	var folders []string
-	for _, folder := range c.want.Packs[archive] {
-		folders = append(folders, path.Join(path.Dir(c.manifest), folder))
-	}
-	return folders
+	return c.want.Folders(archive, path.Dir(c.manifest))
 }
 
 func (c *call) needs(repo *packcall.Repo, archive, pkg string) bool {

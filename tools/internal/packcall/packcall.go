@@ -38,6 +38,15 @@ func For(m *manifest.Manifest) Call {
 	return call
 }
 
+// Folders returns an archive's folders as seen from where the manifest is in dir.
+func (c Call) Folders(archive, dir string) []string {
+	var folders []string
+	for _, folder := range c.Packs[archive] {
+		folders = append(folders, path.Join(dir, folder))
+	}
+	return folders
+}
+
 // Name returns a name for the call that neither its packs nor the package's
 // other targets and files have taken.
 func (c Call) Name(taken []string) string {

@@ -18,6 +18,7 @@ type commands struct {
 	Jobs    int              `short:"j" placeholder:"N" help:"Use N threads (default: one for each CPU). The result is the same for any N."`
 	Version kong.VersionFlag `help:"Print the version."`
 
+	Init    initCommand    `cmd:"" group:"Write" help:"Write a manifest and a BUILD file for a folder of assets."`
 	Build   buildCommand   `cmd:"" group:"Write" help:"Build the packs of a manifest."`
 	Create  createCommand  `cmd:"" group:"Write" help:"Pack one folder, without a manifest."`
 	Convert convertCommand `cmd:"" group:"Write" help:"Convert between .vfs, .fores and .zip."`

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/starter"
+)
+
+type initCommand struct {
+	Dir    string          `arg:"" optional:"" default:"." help:"The folder that holds a folder for each category (default: this one)."`
+	Format manifest.Format `enum:",vfs,fores" default:"" placeholder:"vfs|fores" help:"The format of every pack (default: a guess from the names in the folder)."`
+}
+
+func (*initCommand) Help() string {
+	return `Writes pak.yaml, BUILD.bazel and .gitattributes, and overwrites nothing. Each folder becomes a pack, and so do the files beside them.
+
+The guess is .vfs for a folder X beside an X.vfs, and for Pathologic's categories, such as Textures and Scenes. Otherwise it is .fores.
+
+Examples:
+
+	packer init assets
+	packer extract Textures.vfs mod/Textures && packer init mod`
+}
+
+func (c *initCommand) Run(ctx context.Context, con *console.Console) error {
+	project, err := starter.Propose(ctx, c.Dir, c.Format, con.Threads)
+	if err != nil {
+		return err
+	}
+	if err := project.Write(); err != nil {
+		return err
+	}
+	for _, file := range []starter.File{project.Manifest, project.Build, project.Attributes} {
+		switch {
+		case !file.Exists:
+			con.Notef("wrote %s", file.Path)
+		case file.IsComplete():
+			con.Notef("kept %s", file.Path)
+		default:
+			con.Notef("kept %s; see that it says:", file.Path)
+			con.Printf("%s", file.Text)
+		}
+	}
+	for _, note := range project.Notes {
+		con.Notef("%s", note)
+	}
+	con.Notef("next: packer build -f %s", project.Manifest.Path)
+	return nil
+}
