@@ -21,6 +21,9 @@ type folder struct {
 }
 
 func lockFolder(path string) (folder, error) {
+	if packfile.InAPK(path) {
+		return folder{}, fmt.Errorf("%s lies inside an APK, which cannot be written to; name a writable folder", path)
+	}
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return folder{}, err
 	}

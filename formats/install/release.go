@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/atomicfile"
 	"github.com/rules-pak/rules_pak/internal/packfile"
@@ -150,7 +151,7 @@ func writePatch(ctx context.Context, out *os.File, s *step) error {
 			return err
 		}
 	}
-	return s.plan.Apply(ctx, out)
+	return s.plan.Apply(ctx, struct{ formats.Output }{out}) // a build needs no Sync
 }
 
 func (w *releaseWriter) addEmptyPatch(name string) error {

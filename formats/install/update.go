@@ -32,16 +32,11 @@ type Dirs struct {
 // The index is rebuilt last, for the packs that the release's index lists, or
 // else the installed one.
 func Update(ctx context.Context, dirs Dirs, options fores.PatchOptions) ([]Outcome, error) {
-	u, err := newUpdate(dirs, options)
+	u, err := startUpdate(dirs, options)
 	if err != nil {
 		return nil, err
 	}
-	if u.folder, err = lockFolder(dirs.Install); err != nil {
-		return nil, err
-	}
-	defer u.Close()
-	err = u.run(ctx)
-	return u.outcomes, err
+	return u.finish(ctx)
 }
 
 type update struct {
@@ -53,7 +48,8 @@ type update struct {
 	outcomes []Outcome
 }
 
-func newUpdate(dirs Dirs, options fores.PatchOptions) (*update, error) {
+// startUpdate checks the folders and takes the lock.
+func startUpdate(dirs Dirs, options fores.PatchOptions) (*update, error) {
 	u := &update{dirs: []string{dirs.Install}, release: dirs.Release, options: options}
 	if dirs.Base != "" {
 		if err := packfile.CheckDir(dirs.Base); err != nil {
@@ -78,7 +74,14 @@ func newUpdate(dirs Dirs, options fores.PatchOptions) (*update, error) {
 	if len(u.targets) == 0 {
 		return nil, fmt.Errorf("%s holds no .fores or .vfs archive; name the folder of the new release", dirs.Release)
 	}
-	return u, nil
+	u.folder, err = lockFolder(dirs.Install)
+	return u, err
+}
+
+func (u *update) finish(ctx context.Context) ([]Outcome, error) {
+	defer u.Close()
+	err := u.run(ctx)
+	return u.outcomes, err
 }
 
 func listNames(dir string) ([]string, error) {

@@ -29,6 +29,12 @@ func splitAPK(path string) (onDisk, entry string, inAPK bool) {
 	return path, "", false
 }
 
+// InAPK reports whether dir is a folder of an APK.
+func InAPK(dir string) bool {
+	_, _, inAPK := splitAPK(dir + "/")
+	return inAPK
+}
+
 func listAPK(apk io.ReaderAt, size int64) ([]*zip.File, error) {
 	reader, err := zip.NewReader(apk, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name becomes a path

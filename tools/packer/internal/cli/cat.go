@@ -28,7 +28,7 @@ func (*catCommand) Help() string {
 }
 
 func (c *catCommand) Run(ctx context.Context, con *console.Console) error {
-	a, err := archive.Open(c.Archive, c.Options)
+	a, err := openArchive(con, c.Archive, c.Options)
 	if err != nil {
 		return err
 	}

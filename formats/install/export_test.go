@@ -1,0 +1,20 @@
+package install
+
+import (
+	"context"
+
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/locked"
+)
+
+const RecordName = recordName
+
+// UpdateThrough is Update with a wrapper around the locked folder.
+func UpdateThrough(ctx context.Context, dirs Dirs, wrap func(locked.Dir) locked.Dir) ([]Outcome, error) {
+	u, err := startUpdate(dirs, fores.DefaultPatchOptions())
+	if err != nil {
+		return nil, err
+	}
+	u.Dir = wrap(u.Dir)
+	return u.finish(ctx)
+}
