@@ -29,7 +29,7 @@ asset_index = rule(
         "packs": attr.label_list(
             mandatory = True,
             allow_files = [".fores"],
-            doc = "The archives in the game's order: later ones win. Write `# do not sort` in the list for buildifier.",
+            doc = "The archives in the game's order: later ones win.",
         ),
     },
     toolchains = [TOOLCHAIN_TYPE],

@@ -7,7 +7,8 @@ visibility("private")
 
 # The packer skips these too, and has the last word. Leaving them out here keeps
 # them from being inputs, so that a new Thumbs.db costs no cache hit.
-_LITTER = {name: True for name in [".ds_store", ".git", ".gitattributes", ".gitignore", ".gitkeep", ".hg", ".svn", "desktop.ini", "thumbs.db"]}
+_LITTER_NAMES = [".ds_store", ".git", ".gitattributes", ".gitignore", ".gitkeep", ".hg", ".svn", "desktop.ini", "thumbs.db"]
+_LITTER_PREFIX = "._"
 
 _NOT_IN_LABELS = [":", "\\", "\t", "\r", "\n"]
 
@@ -15,7 +16,7 @@ def _is_litter(path):
     if path.rpartition("/")[2] in ("BUILD", "BUILD.bazel"):
         return True
     for name in path.lower().split("/"):
-        if name in _LITTER or name.startswith("._"):
+        if name in _LITTER_NAMES or name.startswith(_LITTER_PREFIX):
             return True
     return False
 
