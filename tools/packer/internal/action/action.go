@@ -11,6 +11,7 @@ type Commands struct {
 	Shard      shardCommand      `cmd:"" help:"Compress some files of an archive."`
 	Link       linkCommand       `cmd:"" help:"Join shards into an archive."`
 	Listing    listingCommand    `cmd:"" help:"List an archive as JSON."`
+	Report     reportCommand     `cmd:"" help:"Write the HTML report on archives."`
 	Index      indexCommand      `cmd:"" help:"Write an index."`
 	Release    releaseCommand    `cmd:"" help:"Write what takes the shipped files to today's."`
 	Install    installCommand    `cmd:"" help:"Copy archives into a game's folder."`

@@ -1,2 +1,2 @@
 packs:
-  Music: {format: vfs, dir: music}
+  Music: {format: vfs, dir: ., exclude: [icons, REPO.bazel, WORKSPACE]}
