@@ -40,6 +40,9 @@ const (
 	indexEntrySize  = 56
 )
 
+// MaxIndexPacks limits the packs of an index, for writers and readers alike.
+const MaxIndexPacks = 1 << 16
+
 // ErrStale marks an index that was made for other packs than those at hand.
 var ErrStale = errors.New("stale index")
 
@@ -66,6 +69,9 @@ func ReadIndex(file io.ReaderAt, size int64) (*IndexFile, error) {
 		return nil, formats.Corruptf("the header's reserved field is not zero")
 	}
 	packs := le.Uint32(b[48:])
+	if packs > MaxIndexPacks {
+		return nil, formats.Corruptf("%w: it declares %d packs, and the limit is %d", formats.ErrTooLarge, packs, MaxIndexPacks)
+	}
 	texts := pool{start: uint64(packs)*indexPackSize + uint64(at.count)*indexEntrySize, end: at.size}
 	body, err := readTable(file, at, texts.start)
 	if err != nil {
@@ -78,13 +84,13 @@ func ReadIndex(file io.ReaderAt, size int64) (*IndexFile, error) {
 			return nil, formats.Corruptf("the name of pack %d does not fit the index", i)
 		}
 		x.names[i] = pooled(body, x.packRecord(i))
-		if err := CheckPackName(x.names[i]); err != nil {
-			return nil, formats.Corruptf("%w", err)
-		}
 		listHash = hashPack(listHash, x.names[i], x.packRecord(i)[8:])
 	}
 	if listHash != le.Uint64(b[8:]) {
 		return nil, formats.Corruptf("the packs do not match the PackListHash")
+	}
+	if err := checkIndexNames(x.names); err != nil {
+		return nil, formats.Corruptf("%w", err)
 	}
 	for i := range x.count {
 		if record := x.record(i); !texts.claim(record) || le.Uint32(record[8:]) >= packs || le.Uint32(record[52:]) != 0 {

@@ -166,15 +166,39 @@ func TestIndexVerifyNamesEachWrongPath(t *testing.T) {
 	}
 }
 
-func TestPackNamesStayInTheFolder(t *testing.T) {
-	for _, name := range []string{"", "..", "../Art", `a\b`, "C:Art", "Art.patch", "\xff"} {
-		if err := fores.WriteIndex(new(bytes.Buffer), []fores.Pack{{Name: name, Reader: twoPacks(t)[0].Reader}}, fores.Compression{}); err == nil {
+// repairListHash makes the PackListHash in header match the packs in body.
+func repairListHash(header, body []byte) {
+	var list []byte
+	for i := range min(int64(le.Uint32(header[48:])), int64(len(body)/32), 100) {
+		record := body[32*i:][:32]
+		if from, n := uint64(le.Uint32(record)), uint64(le.Uint32(record[4:])); from+n <= uint64(len(body)) {
+			list = append(append(list, body[from:from+n]...), record[8:]...)
+		}
+	}
+	le.PutUint64(header[8:], plainFNV(list))
+}
+
+func TestBadPackNamesAreNeitherWrittenNorRead(t *testing.T) {
+	packs := twoPacks(t)
+	packs[1].Name = "Land"
+	sound := indexOf(t, packs, fores.Compression{})
+	for name, fine := range map[string]bool{"Isle": true, "../x": false, "CORE": false} {
+		body := bytes.Replace(sound[72:], []byte("Land"), []byte(name), 1)
+		repairListHash(sound, body)
+		forged := forgeIndex(sound, body)
+		if _, err := fores.ReadIndex(bytes.NewReader(forged), int64(len(forged))); (err == nil) != fine {
+			t.Errorf("reading %q: %v", name, err)
+		}
+	}
+	for _, name := range []string{"", "..", "../Art", `a\b`, "C:Art", "Art.patch", "\xff", "core"} {
+		packs[1].Name = name
+		if err := fores.WriteIndex(new(bytes.Buffer), packs, fores.Compression{}); err == nil {
 			t.Errorf("%q is taken", name)
 		}
 	}
 }
 
-// FuzzIndex repairs the seal and the zlib checksum around the body.
+// FuzzIndex repairs the seal, the PackListHash and the zlib checksum.
 func FuzzIndex(f *testing.F) {
 	packs := twoPacks(f)
 	sound := indexOf(f, packs, fores.Compression{})
@@ -182,6 +206,7 @@ func FuzzIndex(f *testing.F) {
 	f.Add(sound[:64], sound[72:], false)
 	f.Fuzz(func(t *testing.T, header, body []byte, deflated bool) {
 		header = slices.Concat(header, sound[min(len(header), 64):64])[:64]
+		repairListHash(header, body)
 		forged := slices.Concat(header, le.AppendUint64(nil, plainFNV(header)), body)
 		if deflated {
 			forged = forgeIndex(header, body)

@@ -17,14 +17,21 @@ func WriteIndex(out io.Writer, packs []Pack, compression Compression) error {
 		return err
 	}
 	packs = indexed(packs)
+	if len(packs) > MaxIndexPacks {
+		return fmt.Errorf("%w: an index can cover %d packs, not %d", formats.ErrTooLarge, MaxIndexPacks, len(packs))
+	}
+	names := make([]string, len(packs))
+	for i, pack := range packs {
+		names[i] = pack.Name
+	}
+	if err := checkIndexNames(names); err != nil {
+		return err
+	}
 	entries := winners(packs)
 	poolOffset := len(packs)*indexPackSize + len(entries)*indexEntrySize
 	size := int64(poolOffset)
-	for _, pack := range packs {
-		if err := CheckPackName(pack.Name); err != nil {
-			return err
-		}
-		size += int64(len(pack.Name))
+	for _, name := range names {
+		size += int64(len(name))
 	}
 	for i := range entries {
 		size += int64(len(entries[i].Path))

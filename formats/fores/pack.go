@@ -36,8 +36,26 @@ func afterLast[T any](list []T, matches func(T) bool) []T {
 
 // CheckPackName refuses a name that would not give a base in the game's folder.
 func CheckPackName(name string) error {
-	if checkPath(name) != nil || strings.Contains(name, "/") || strings.HasSuffix(name+Ext, PatchExt) {
+	const maxFileName = 1 << 10 // above that of any file system
+	if len(name) > maxFileName || checkPath(name) != nil || strings.Contains(name, "/") || strings.HasSuffix(name+Ext, PatchExt) {
 		return fmt.Errorf("%.200q cannot be the name of a pack: it must be a plain file name that does not end in \".patch\"", name)
+	}
+	return nil
+}
+
+// checkIndexNames also refuses repeats, by which a small index could have one
+// large pack opened thousands of times.
+func checkIndexNames(names []string) error {
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if err := CheckPackName(name); err != nil {
+			return err
+		}
+		key := strings.ToLower(name)
+		if seen[key] {
+			return fmt.Errorf("two packs are named %q, and a game's folder has room for one; leave out the other", name)
+		}
+		seen[key] = true
 	}
 	return nil
 }

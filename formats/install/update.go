@@ -97,7 +97,7 @@ func listNames(dir string) ([]string, error) {
 }
 
 func (u *update) run(ctx context.Context) error {
-	if err := u.recover(); err != nil {
+	if err := u.cleanUp(); err != nil {
 		return err
 	}
 	known := u.loadRecord()
@@ -133,17 +133,22 @@ func (u *update) run(ctx context.Context) error {
 	return nil
 }
 
-// recover cleans up after a run of ours or of the engine that was killed.
-func (u *update) recover() error {
+// cleanUp deals with what is left of a run of ours or of the engine that was killed.
+func (u *update) cleanUp() error {
 	names, err := listNames(u.path)
+	if err != nil {
+		return err
+	}
 	for _, name := range names {
-		if base, isBackup := strings.CutSuffix(name, packfile.BackupSuffix); err == nil && isBackup && isPack(base) {
-			err = packfile.Restore(u.Dir, u.join(base))
-		} else if err == nil && atomicfile.IsTempName(name) {
-			err = u.Remove(name)
+		if atomicfile.IsTempName(name) {
+			_ = u.Remove(name) // it may be the index of a game that is starting
+		} else if base, isBackup := strings.CutSuffix(name, packfile.BackupSuffix); isBackup && isPack(base) {
+			if err := packfile.Restore(u.Dir, u.join(base)); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (u *update) locate(name string) (at location, err error) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/locked"
@@ -34,7 +35,8 @@ func findPair(findBase func() (string, error), patch string) (_ *Pair, err error
 	// An update replaces the base and then removes the patch. In any other
 	// order than this, we could get the old base without its patch.
 	if patch != "" {
-		if p.PatchFile, err = Open(patch); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// The name of a base may leave no room for that of a patch.
+		if p.PatchFile, err = Open(patch); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENAMETOOLONG) {
 			return nil, err
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
 )
@@ -29,4 +31,15 @@ func TestReplacementBetweenTheTwoOpens(t *testing.T) {
 	if release("third").Check(t, pair); pair.PatchFile == nil {
 		t.Error("the patch was not opened before the base")
 	}
+}
+
+func TestBaseWhoseNameIsTooLongForAPatch(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it has another error for this")
+	}
+	name := strings.Repeat("n", 249) + fores.Ext
+	base := filepath.Join(game.Lay(t, t.TempDir(), fixture.Tree{name: game.Pack(t, nil)}), name)
+	pair, err := OpenPair(base, fores.PatchPath(base))
+	game.Must(t, err)
+	game.Must(t, pair.Close())
 }
