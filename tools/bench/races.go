@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -120,7 +121,12 @@ func (r race) time(l *lab, input string, commands []command) ([]time.Duration, e
 	if err := l.prepare(input, r.needs...); err != nil {
 		return nil, err
 	}
-	defer func() { _, _ = l.sh(input, r.tearDown) }() // it only frees resources
+	defer func() {
+		// This only stops servers, and must do so after Ctrl-C too.
+		lasting := *l
+		lasting.ctx = context.WithoutCancel(l.ctx)
+		_, _ = lasting.sh(input, r.tearDown)
+	}()
 	if _, err := l.sh(input, r.setUp); err != nil {
 		return nil, err
 	}
