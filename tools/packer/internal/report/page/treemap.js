@@ -86,7 +86,7 @@ class Treemap {
       name += `/${folder.name}`;
     }
     // Headers take room from the files, so a deep folder must be large to have one.
-    if (Math.min(box.w - 8, box.h) < (depth > 1 ? 130 : 56)) {
+    if (Math.min(box.w - 8, box.h) < (depth > 1 ? 104 : 56)) {
       this.#drawChildren(folder, inset(box, depth ? 0.5 : 2), depth + 1);
       return;
     }
@@ -101,9 +101,17 @@ class Treemap {
   #drawTile(node, box) {
     const side = Math.min(box.w, box.h);
     this.#fill(inset(box, Math.min(0.5, side / 10)), this.#colourOf(node), side > 12 ? 2 : 0);
+    if (box.isRest) this.#drawGrain(box);
     if (box.isRest || box.w < 56 || box.h < 20) return;
     this.#write(node.name, box.x + 5, box.y + 12, box.w - 9, "500 11px", theme["tile-text"]);
     if (box.h > 36) this.#write(formatSize(node.stored), box.x + 5, box.y + 26, box.w - 9, "10px", theme["tile-text"]);
+  }
+
+  // Keeps many tiny files from looking like one large one.
+  #drawGrain({ x, y, w, h }) {
+    this.#context.fillStyle = theme.card;
+    for (let at = 2; at < w - 1; at += 2) this.#context.fillRect(Math.round(x + at), y, 0.4, h);
+    for (let at = 2; at < h - 1; at += 2) this.#context.fillRect(x, Math.round(y + at), w, 0.4);
   }
 
   #fill({ x, y, w, h }, colour, radius) {
