@@ -65,13 +65,24 @@ func (c *reportCommand) Run(ctx context.Context, con *console.Console) error {
 			}
 		}
 	}
-	err = atomicfile.Write(c.Out, func(out *os.File) error {
-		return report.Write(ctx, out, packs, formats.Work{Threads: con.Threads})
+	err = con.Track("comparing", contentSize(packs), func(work formats.Work) error {
+		return atomicfile.Write(c.Out, func(out *os.File) error { return report.Write(ctx, out, packs, work) })
 	})
 	if err == nil {
 		con.Notef("%s: %s", c.Out, console.Count(len(packs), "pack"))
 	}
 	return err
+}
+
+func contentSize(packs []report.Pack) (size int64) {
+	for _, p := range packs {
+		if p.Archive != nil {
+			for _, entry := range p.Archive.Entries() {
+				size += entry.Size
+			}
+		}
+	}
+	return size
 }
 
 // A reportPair is the paths of one pack in two builds. Either may be "".

@@ -24,7 +24,8 @@ type candidate struct {
 }
 
 // findDuplicates returns the sets of non-empty files that have the same bytes
-// and lie in more than one pack. Sizes and hashes only narrow the search.
+// and lie in more than one pack. Sizes and hashes only narrow the search, and
+// progress counts just the files that had to be read.
 func findDuplicates(ctx context.Context, packs []packData, work formats.Work) ([][]fileID, error) {
 	var all []*candidate
 	for p := range packs {
@@ -44,7 +45,7 @@ func findDuplicates(ctx context.Context, packs []packData, work formats.Work) ([
 	}
 	err := parallel.For(ctx, work.Threads, len(unhashed), func(i int) error {
 		c, crc := unhashed[i], crc32.NewIEEE()
-		if err := archive.Copy(ctx, crc, c.Source, formats.Work{}); err != nil {
+		if err := archive.Copy(ctx, crc, c.Source, work); err != nil {
 			return fmt.Errorf("%s: %w", c.pack.Name, err)
 		}
 		c.digest = uint64(crc.Sum32())
@@ -58,6 +59,9 @@ func findDuplicates(ctx context.Context, packs []packData, work formats.Work) ([
 	equal := make([][][]*candidate, len(alike))
 	err = parallel.For(ctx, work.Threads, len(alike), func(i int) (err error) {
 		equal[i], err = splitByBytes(alike[i])
+		if first := alike[i][0]; first.digest == first.Hash { // the others were counted above
+			work.Report(first.Size * int64(len(alike[i])))
+		}
 		return err
 	})
 	duplicates := [][]fileID{}
