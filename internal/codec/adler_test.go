@@ -3,10 +3,12 @@ package codec
 import (
 	"hash/adler32"
 	"testing"
+
+	"github.com/rules-pak/rules_pak/internal/fixture"
 )
 
 func TestAdler(t *testing.T) {
-	for _, data := range [][]byte{noise(1, PieceSize), repeated([]byte{0xff}, PieceSize), make([]byte, PieceSize)} {
+	for _, data := range [][]byte{fixture.Noise(1, PieceSize), repeated([]byte{0xff}, PieceSize), make([]byte, PieceSize)} {
 		for n := 0; n < len(data); n += 1 + n/100 {
 			b := data[len(data)-n:]
 			want := adler32.Checksum(b)
@@ -31,7 +33,7 @@ func TestCombineAdlerPast4GiB(t *testing.T) {
 }
 
 func BenchmarkAdler(b *testing.B) {
-	data := noise(1, PieceSize)
+	data := fixture.Noise(1, PieceSize)
 	b.SetBytes(PieceSize)
 	for b.Loop() {
 		Adler(data)

@@ -8,29 +8,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"slices"
 	"testing"
 	"testing/iotest"
+
+	"github.com/rules-pak/rules_pak/internal/fixture"
 )
-
-// noise returns n bytes that no compressor can shrink.
-func noise(seed byte, n int) []byte {
-	b := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{seed}).Read(b)
-	return b
-}
-
-// prose returns n bytes of words and numbers.
-func prose(seed byte, n int) []byte {
-	words := []string{"sword", "shield", "the", "of", "[unit]\n", "\thitpoints=", "village", "a", "north"}
-	random := rand.New(rand.NewPCG(uint64(seed), 0))
-	var b []byte
-	for len(b) < n {
-		b = fmt.Appendf(b, "%s %d ", words[random.Uint32N(uint32(len(words)))], random.Uint32N(40))
-	}
-	return b[:n]
-}
 
 // stream joins pieces of the given size into a zlib stream, storing every third.
 func stream(level int, data []byte, pieceSize int) []byte {
@@ -51,7 +34,7 @@ func stream(level int, data []byte, pieceSize int) []byte {
 }
 
 func TestStandardLibraryReadsJoinedPieces(t *testing.T) {
-	data := slices.Concat(prose(1, 150_000), noise(1, 80_000), make([]byte, 70_000), prose(1, 50_000))
+	data := slices.Concat(fixture.Prose(1, 150_000), fixture.Noise(1, 80_000), make([]byte, 70_000), fixture.Prose(1, 50_000))
 	for level := 1; level <= 9; level++ {
 		for _, size := range []int{0, 1, 100, 70_000, 70_001, 210_000, len(data)} {
 			r, err := zlib.NewReader(bytes.NewReader(stream(level, data[:size], 70_000)))
@@ -88,7 +71,7 @@ func decodeBothWays(t *testing.T, src, want []byte) []error {
 
 func TestDecodesGoodStreams(t *testing.T) {
 	for _, size := range []int{0, 1, 5000, 400_000} {
-		data := prose(2, size)
+		data := fixture.Prose(2, size)
 		var foreign bytes.Buffer
 		w := zlib.NewWriter(&foreign)
 		if _, err := w.Write(data); err != nil || w.Close() != nil {
@@ -103,7 +86,7 @@ func TestDecodesGoodStreams(t *testing.T) {
 }
 
 func TestRefusesBadStreams(t *testing.T) {
-	data := prose(3, 900)
+	data := fixture.Prose(3, 900)
 	good := stream(6, data, 250)
 	bad := map[string][]byte{
 		"a byte after the end": append(slices.Clone(good), 0),
@@ -132,7 +115,7 @@ func TestRefusesBadStreams(t *testing.T) {
 }
 
 func TestReaderPassesOnErrorsOfItsSource(t *testing.T) {
-	good := stream(6, prose(4, 900), 250)
+	good := stream(6, fixture.Prose(4, 900), 250)
 	for _, failure := range []error{fs.ErrPermission, io.ErrUnexpectedEOF} {
 		for n := range len(good) + 1 {
 			_, err := io.ReadAll(NewReader(io.MultiReader(bytes.NewReader(good[:n]), iotest.ErrReader(failure))))
@@ -144,7 +127,7 @@ func TestReaderPassesOnErrorsOfItsSource(t *testing.T) {
 }
 
 func TestClosedReaderLeavesOthersAlone(t *testing.T) {
-	data := prose(5, 900)
+	data := fixture.Prose(5, 900)
 	closed := NewReader(bytes.NewReader(nil))
 	_ = closed.Close()
 	open := NewReader(bytes.NewReader(stream(6, data, 250)))
@@ -159,7 +142,7 @@ func TestClosedReaderLeavesOthersAlone(t *testing.T) {
 
 func FuzzDecodersAgreeWithStandardLibrary(f *testing.F) {
 	for _, size := range []int{0, 30, 900} {
-		f.Add(stream(6, prose(1, size), 250))
+		f.Add(stream(6, fixture.Prose(1, size), 250))
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {
 		rest := bytes.NewReader(src)

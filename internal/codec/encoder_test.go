@@ -6,12 +6,14 @@ import (
 	"maps"
 	"slices"
 	"testing"
+
+	"github.com/rules-pak/rules_pak/internal/fixture"
 )
 
 // mixed returns about n bytes of every kind of data, and noise.
 func mixed(seed byte, n int) []byte {
 	n /= len(kinds) + 1
-	b := noise(seed, n)
+	b := fixture.Noise(seed, n)
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
 		b = append(b, kinds[name](seed, n)...)
 	}
@@ -53,7 +55,7 @@ func TestSkewedBytesShrinkWithoutMatches(t *testing.T) {
 }
 
 func TestPieceRefersToItsWindow(t *testing.T) {
-	window := prose(1, 20_000)
+	window := fixture.Prose(1, 20_000)
 	for level := 1; level <= 9; level++ {
 		if got := len(NewEncoder(level).AppendPiece(nil, window, window, true)); got > len(window)/10 {
 			t.Errorf("level %d: a copy of the window deflates to %d bytes", level, got)

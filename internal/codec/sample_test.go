@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/rules-pak/rules_pak/internal/fixture"
 )
 
 func repeated(pattern []byte, n int) []byte {
@@ -23,11 +25,11 @@ func narrowed(seed byte, n int, values uint32) []byte {
 
 // kinds holds data that deflates well, each in its own way.
 var kinds = map[string]func(seed byte, n int) []byte{
-	"prose":        prose,
+	"prose":        fixture.Prose,
 	"padding":      func(seed byte, n int) []byte { return repeated([]byte{seed}, n) },
 	"few values":   func(seed byte, n int) []byte { return narrowed(seed, n, 16) },
-	"short period": func(seed byte, n int) []byte { return repeated(noise(seed, 300), n) },
-	"long period":  func(seed byte, n int) []byte { return repeated(noise(seed, min(n/3, 30_000)), n) },
+	"short period": func(seed byte, n int) []byte { return repeated(fixture.Noise(seed, 300), n) },
+	"long period":  func(seed byte, n int) []byte { return repeated(fixture.Noise(seed, min(n/3, 30_000)), n) },
 	"ramp": func(seed byte, n int) []byte {
 		b := make([]byte, n)
 		for i := range b {
@@ -36,9 +38,9 @@ var kinds = map[string]func(seed byte, n int) []byte{
 		return b
 	},
 	"shuffled words": func(seed byte, n int) []byte {
-		words := noise(seed, 4*256)
+		words := fixture.Noise(seed, 4*256)
 		var b []byte
-		for _, i := range noise(seed+1, n/4) {
+		for _, i := range fixture.Noise(seed+1, n/4) {
 			b = append(b, words[4*int(i):][:4]...)
 		}
 		return b
@@ -52,7 +54,7 @@ func TestSamplingCostsNoGain(t *testing.T) {
 		for seed, size := range []int{1500, 4000, 9000, 20_000, 70_000, 300_000, PieceSize} {
 			for _, percent := range []int{7, 12, 30, 100} {
 				part := kind(byte(seed), size*percent/100)
-				around := noise(byte(100+seed), size-len(part))
+				around := fixture.Noise(byte(100+seed), size-len(part))
 				for _, at := range []int{0, len(around) / 3, len(around)} {
 					data := slices.Insert(slices.Clone(around), at, part...)
 					deflated := Overhead + len(encoder.AppendPiece(nil, nil, data, true))
@@ -75,7 +77,7 @@ func TestSamplingCostsNoGain(t *testing.T) {
 func TestSamplingPassesOverNoise(t *testing.T) {
 	for seed, size := range []int{2000, 5000, 20_000, 100_000, PieceSize} {
 		for _, level := range []int{1, 6, 9} {
-			if Compressible(noise(byte(seed), size), level, 5) {
+			if Compressible(fixture.Noise(byte(seed), size), level, 5) {
 				t.Errorf("level %d tries %d bytes of noise", level, size)
 			}
 		}
@@ -96,10 +98,10 @@ func TestSamplingAtItsEdges(t *testing.T) {
 		level, minGain int
 		want           bool
 	}{
-		{"level 0 stores", prose(1, size), 0, 5, false},
-		{"nothing gains everything", prose(1, size), 6, 100, false},
+		{"level 0 stores", fixture.Prose(1, size), 0, 5, false},
+		{"nothing gains everything", fixture.Prose(1, size), 6, 100, false},
 		{"skew after shuffled tables", append(tables, narrowed(1, size, 140)...), 6, 5, true},
-		{"any gain", noise(1, size), 6, 0, true},
+		{"any gain", fixture.Noise(1, size), 6, 0, true},
 		{"1.5% gain is not 5%", narrowed(1, size, 235), 6, 5, false},
 		{"1.5% gain is 1%", narrowed(1, size, 235), 6, 1, true},
 		{"3.5% gain is 3%", narrowed(1, size, 210), 6, 3, true},
@@ -113,7 +115,7 @@ func TestSamplingAtItsEdges(t *testing.T) {
 }
 
 func BenchmarkCompressible(b *testing.B) {
-	data := noise(1, PieceSize)
+	data := fixture.Noise(1, PieceSize)
 	b.SetBytes(PieceSize)
 	for b.Loop() {
 		Compressible(data, 6, 5)

@@ -8,13 +8,9 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"testing"
-)
 
-func noise(n int) []byte {
-	b := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(b)
-	return b
-}
+	"github.com/rules-pak/rules_pak/internal/fixture"
+)
 
 // prefixSums returns what hash/fnv, started at h, gives for each prefix of b.
 func prefixSums(t *testing.T, h uint64, b []byte) []uint64 {
@@ -43,7 +39,7 @@ func checkHashes(t *testing.T) {
 			}
 		}
 	}
-	data := noise(1 << 18)
+	data := fixture.Noise(0, 1<<18)
 	check("long", Start, data, 65_521)
 	check("every length", Start, data[:9000], 1)
 	for offset := range 128 {
@@ -88,7 +84,7 @@ func TestInputStaysOnTheStack(t *testing.T) {
 
 func BenchmarkUpdate(b *testing.B) {
 	for _, size := range []int{100, 200, 500, 1000, 3000, 10_000, 1 << 20} {
-		data := noise(size)
+		data := fixture.Noise(0, size)
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			b.SetBytes(int64(size))
 			h := Start
@@ -100,7 +96,7 @@ func BenchmarkUpdate(b *testing.B) {
 }
 
 func BenchmarkSumEach(b *testing.B) {
-	data, inputs, total := noise(10_000), make([][]byte, 64), 0
+	data, inputs, total := fixture.Noise(0, 10_000), make([][]byte, 64), 0
 	for i := range inputs {
 		inputs[i] = data[:500+i*7919%9500]
 		total += len(inputs[i])
