@@ -16,9 +16,6 @@ import (
 // FileName is the usual name of a manifest.
 const FileName = "pak.yaml"
 
-// IndexFileName is the file that a manifest's index is written to.
-const IndexFileName = "Resources.foindex"
-
 // A Manifest lists the packs of a game.
 type Manifest struct {
 	Path  string

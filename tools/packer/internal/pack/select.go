@@ -1,6 +1,6 @@
 // Package pack takes one pack from its settings to its archive. The command and
 // the Bazel actions differ only in how they find each source's files: [Scan]
-// walks folders, and [Distribute] sorts a given list. From there on they share
+// walks folders, and an action is handed a list. From there on they share
 // [Select] and [Stage].
 package pack
 
@@ -16,22 +16,6 @@ import (
 // Found holds, for each source of a pack, the files that its filter keeps, with
 // paths below the source's folder.
 type Found [][]formats.File
-
-// Distribute gives each source those of the files that are below its folder and
-// pass its filter. The files' paths are relative to the manifest.
-func Distribute(p manifest.Pack, placed []formats.File) Found {
-	found := make(Found, len(p.Sources))
-	for i, source := range p.Sources {
-		filter := source.Filter()
-		for _, file := range placed {
-			if below, ok := source.Below(file.Path); ok && filter.Keeps(below) {
-				file.Path = below
-				found[i] = append(found[i], file)
-			}
-		}
-	}
-	return found
-}
 
 // Select returns the files of the archive, in path order: under their prefixes,
 // with conflicts settled. It refuses sources and patterns that found nothing.

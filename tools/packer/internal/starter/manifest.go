@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -46,7 +47,7 @@ func (d *draft) text() string {
 		}
 	}
 	if len(indexed) > 0 {
-		text = fmt.Appendf(text, "\n# Also write %s, where later packs win:\n# index: [%s]\n", manifest.IndexFileName, strings.Join(indexed, ", "))
+		text = fmt.Appendf(text, "\n# Also write %s, where later packs win:\n# index: [%s]\n", fores.IndexName, strings.Join(indexed, ", "))
 	}
 	return string(text)
 }

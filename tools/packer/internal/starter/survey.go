@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/internal/packcall"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
@@ -86,7 +87,7 @@ func isUnreadable(diskPath string, entry fs.FileInfo) bool {
 // isBuilt reports whether a file is of a kind that the packer writes.
 func isBuilt(path string) bool {
 	_, isArchive := manifest.FormatOf(path)
-	return isArchive || strings.EqualFold(filepath.Ext(path), filepath.Ext(manifest.IndexFileName))
+	return isArchive || strings.EqualFold(filepath.Ext(path), filepath.Ext(fores.IndexName))
 }
 
 // isExtractedZip tells a pack from a ZIP that is an asset, by its folder.
