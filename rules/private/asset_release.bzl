@@ -25,13 +25,12 @@ asset_release = rule(
     implementation = _asset_release_impl,
     doc = """Builds the folder `NAME`, which takes players from the shipped files to today's packs when copied over them.
 
-For each pack it holds a patch, a full replacement or nothing. If `packs` has an index, it also holds the index that
-matches the result.""",
+For each pack it holds a patch, a full replacement or nothing. It also holds the index that matches the result.""",
     attrs = {
         "packs": attr.label_list(
             mandatory = True,
             allow_files = [".foindex", ".fores", ".vfs"],
-            doc = "Today's archives, and their index if the game has one.",
+            doc = "Today's archives. An index among them gives the order of the game's packs; without one, this list does.",
         ),
         "shipped": attr.label_list(
             mandatory = True,

@@ -34,6 +34,9 @@ func TestGames(t *testing.T) {
 	games, err := os.ReadDir(root)
 	check(t, err)
 	for _, game := range games {
+		if game.Type().IsRegular() {
+			continue
+		}
 		t.Run(game.Name(), func(t *testing.T) {
 			newPrebuiltWorkspace(t, defaultVersion(t)).runScripts("games", "GAME="+filepath.Join(root, game.Name()))
 		})

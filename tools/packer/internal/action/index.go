@@ -24,17 +24,13 @@ func (c *indexCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	var names []string
+	names := packNames(p.archives)
 	if p.manifest != "" {
 		m, err := manifest.Load(p.manifest)
 		if err != nil {
 			return err
 		}
 		names = m.Index
-	} else {
-		for _, path := range p.archives {
-			names = append(names, strings.TrimSuffix(filepath.Base(path), fores.Ext))
-		}
 	}
 	var packs packfile.Packs
 	defer packs.Close()
@@ -48,6 +44,17 @@ func (c *indexCommand) Run() error {
 	return atomicfile.Write(c.Output, func(out *os.File) error {
 		return fores.WriteIndex(out, packs.List, fores.DefaultCompression())
 	})
+}
+
+// packNames returns the names of those files that are .fores packs.
+func packNames(paths []string) []string {
+	var names []string
+	for _, path := range paths {
+		if name, isPack := strings.CutSuffix(filepath.Base(path), fores.Ext); isPack {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // byFileName refuses files that could not lie in one game's folder.

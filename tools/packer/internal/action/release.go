@@ -34,6 +34,9 @@ func (c *releaseCommand) Run(ctx context.Context, con *console.Console) error {
 		}
 		release.Index = index.Packs()
 	}
+	if release.Index == nil {
+		release.Index = packNames(release.Packs)
+	}
 	options := fores.DefaultPatchOptions()
 	options.Threads = con.Threads
 	_, err = install.WriteRelease(ctx, c.Output, release, options)
