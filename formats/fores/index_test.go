@@ -153,6 +153,27 @@ func TestHostileIndexesAreRefused(t *testing.T) {
 	}
 }
 
+func TestIndexIsNotTakenAtItsWordForItsSize(t *testing.T) {
+	packs := twoPacks(t)
+	sound := indexOf(t, packs, fores.Compression{})
+	for name, test := range map[string]struct {
+		body []byte
+		size uint64
+	}{
+		"tiny, and declares 4 GiB":  {sound[72:], 1<<32 - 1},
+		"declares 100 MiB it lacks": {fixture.Noise(1, 200<<10), 100 << 20},
+		"inflates past its size":    {append(sound[72:], make([]byte, 32<<20)...), uint64(len(sound) - 72)},
+	} {
+		index := forgeIndex(sound, test.body)
+		le.PutUint64(index[32:], test.size)
+		le.PutUint64(index[64:], plainFNV(index[:64]))
+		var err error
+		if allocated := fixture.Allocated(func() { _, err = openIndex(index, packs) }); !errors.Is(err, formats.ErrCorrupt) || allocated > 4<<20 {
+			t.Errorf("%s: %v, after allocating %d bytes", name, err, allocated)
+		}
+	}
+}
+
 func TestIndexVerifyNamesEachWrongPath(t *testing.T) {
 	packs := twoPacks(t)
 	sound := indexOf(t, packs, fores.Compression{})

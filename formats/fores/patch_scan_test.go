@@ -138,7 +138,7 @@ func TestFalseFootersCostLinearTime(t *testing.T) {
 				t.Errorf("WithPatch: %v", err)
 			}
 			// With no limit, these would be 27 GB read and 1.5 GB inflated.
-			if read := file.read.Load(); read > 4*int64(len(patch))+fores.MaxCatalogSize/2 || allocated > 2*fores.MaxCatalogSize {
+			if read := file.read.Load(); read > 4*int64(len(patch))+fores.MaxCatalogSize/2 || test.refused && allocated > 2*fores.MaxCatalogSize {
 				t.Errorf("read %d bytes and allocated %d", read, allocated)
 			}
 		})

@@ -314,6 +314,28 @@ func TestBadReleaseChangesNothing(t *testing.T) {
 	}
 }
 
+func TestFilesThatChangeAfterTheDecisionAreCaught(t *testing.T) {
+	old, next := game.Pack(t, version(1)), game.Pack(t, version(2))
+	for name, test := range map[string]struct {
+		meddle func(install.Dirs)
+		want   error
+	}{
+		"B.patch.fores": {func(dirs install.Dirs) { game.Lay(t, dirs.Install, fixture.Tree{"B.fores": game.Pack(t, nil)}) }, fores.ErrChanged},
+		"C.fores":       {func(dirs install.Dirs) { rewrite(t, dirs.Release, "C.fores", game.Damaged(next, 100)) }, formats.ErrCorrupt},
+	} {
+		dirs := install.Dirs{Install: lay(t, fixture.Tree{"B.fores": old}), Release: lay(t, fixture.Tree{"A.fores": next, "B.fores": next, "C.fores": next})}
+		_, err := install.UpdateThrough(t.Context(), dirs, watched(func(step string) error {
+			if step == "rename to A.fores" {
+				test.meddle(dirs)
+			}
+			return nil
+		}))
+		if !errors.Is(err, test.want) || strings.Contains(names(t, dirs.Install), name) {
+			t.Errorf("%s: %v; files: %s", name, err, names(t, dirs.Install))
+		}
+	}
+}
+
 func TestSecondWriterIsRefusedAtOnce(t *testing.T) {
 	base := game.Pack(t, version(1))
 	dirs := install.Dirs{Install: lay(t, fixture.Tree{"Art.fores": base}), Release: lay(t, fixture.Tree{"Art.fores": game.Pack(t, version(2))})}
