@@ -3,7 +3,6 @@ package fores
 import (
 	"fmt"
 	"io"
-	"strings"
 	"unsafe"
 
 	"github.com/rules-pak/rules_pak/formats"
@@ -148,8 +147,7 @@ func (c catalog) check(regions []region) error {
 // checkEntry checks all that an entry says of itself, and that it follows the
 // previous path.
 func checkEntry(entry Entry, previous string, source uint32, regions []region) error {
-	checkedFolder := previous[:strings.LastIndexByte(previous, '/')+1]
-	if err := checkPath(strings.TrimPrefix(entry.Path, checkedFolder)); err != nil {
+	if err := checkPath(entry.Path); err != nil {
 		return formats.Corruptf("the path %.200q %w", entry.Path, err)
 	}
 	if entry.Path <= previous {
