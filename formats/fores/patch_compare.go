@@ -6,7 +6,6 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/same"
 )
 
 // each runs jobs that call holds. The first time, it also checks the PackHash
@@ -37,17 +36,12 @@ func (p *planner) holds(ctx context.Context, local, wanted Resource) (bool, erro
 }
 
 // areTwins reports whether two resources of equal hash and size have equal
-// bytes. If they are stored alike, nothing needs decoding.
-func (p *planner) areTwins(a, wanted Resource) (equal bool, err error) {
+// bytes.
+func (p *planner) areTwins(a, wanted Resource) (bool, error) {
 	if p.RemoteTarget {
 		return true, nil
 	}
-	if a.fingerprint() == wanted.fingerprint() {
-		equal, err = same.Bytes(a.payload(a.file).stored(), wanted.payload(wanted.file).stored())
-	}
-	if !equal && err == nil {
-		equal, err = same.Sources(a, wanted)
-	}
+	equal, err := a.Equal(wanted)
 	// If wanted is the damaged one, copying it will say so.
 	return equal, unlessCorrupt(err)
 }

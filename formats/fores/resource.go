@@ -8,6 +8,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/fnv"
+	"github.com/rules-pak/rules_pak/internal/same"
 	"github.com/rules-pak/rules_pak/internal/treefs"
 )
 
@@ -46,6 +47,20 @@ func (r Resource) ReadAll(buf []byte) ([]byte, error) {
 		return nil, r.readError(err)
 	}
 	return data, nil
+}
+
+// Equal compares the bytes of two resources. Payloads that are stored alike are
+// not decoded, and so not checked.
+func (r Resource) Equal(other Resource) (bool, error) {
+	if r.content() != other.content() {
+		return false, nil
+	}
+	if r.fingerprint() == other.fingerprint() {
+		if equal, err := same.Bytes(r.payload(r.file).stored(), other.payload(other.file).stored()); equal || err != nil {
+			return equal, err
+		}
+	}
+	return same.Sources(r, other)
 }
 
 func (r Resource) readError(err error) error {

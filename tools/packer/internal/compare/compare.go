@@ -4,13 +4,11 @@ package compare
 
 import (
 	"context"
-	"hash/crc32"
 	"slices"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/same"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 )
 
@@ -54,7 +52,7 @@ func Entries(ctx context.Context, before, after []archive.Entry, work formats.Wo
 		}
 	}
 	err := parallel.For(ctx, work.Threads, len(common), func(i int) error {
-		isEqual, err := equal(common[i].Old, common[i].New)
+		isEqual, err := archive.Equal(common[i].Old.File, common[i].New.File)
 		if work.Report(common[i].New.Size); isEqual {
 			common[i].Kind = ""
 		}
@@ -82,13 +80,6 @@ func sortedFiles(entries []archive.Entry) []*archive.Entry {
 	return files
 }
 
-func equal(a, b *archive.Entry) (bool, error) {
-	if a.Size != b.Size || a.Hash != 0 && b.Hash != 0 && a.Hash != b.Hash {
-		return false, nil
-	}
-	return same.Sources(a.Source, b.Source)
-}
-
 type fingerprint struct {
 	size int64
 	crc  uint32
@@ -110,9 +101,8 @@ func pairRenames(ctx context.Context, removed, added []Change, work formats.Work
 		if sides[files[i].Size] != 1|2 {
 			return nil
 		}
-		crc := crc32.NewIEEE()
-		err := archive.Copy(ctx, crc, files[i].Source, formats.Work{})
-		prints[i] = fingerprint{files[i].Size, crc.Sum32()}
+		crc, err := archive.CRC(ctx, files[i].Source, formats.Work{})
+		prints[i] = fingerprint{files[i].Size, crc}
 		return err
 	})
 	if err != nil {
@@ -134,7 +124,7 @@ func pairRenames(ctx context.Context, removed, added []Change, work formats.Work
 		if twins[i] == nil {
 			return nil
 		}
-		isEqual, err := equal(twins[i].Old, added[i].New)
+		isEqual, err := archive.Equal(twins[i].Old.File, added[i].New.File)
 		if isEqual {
 			added[i].Kind, added[i].Old, twins[i].Kind = Renamed, twins[i].Old, ""
 		}

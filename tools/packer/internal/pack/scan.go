@@ -38,7 +38,7 @@ func Scan(ctx context.Context, p manifest.Pack, checkout Checkout, threads int) 
 		filter := source.Filter()
 		found[i], err = scan.Tree(ctx, dir, scan.Options{
 			Prune: func(path string, entry fs.FileInfo) bool {
-				return !entry.Mode().IsRegular() && (filter.Drops(path) || scan.IsLink(entry) && strings.HasPrefix(entry.Name(), "bazel-"))
+				return !entry.Mode().IsRegular() && (filter.Drops(path) || scan.IsBazelLink(entry))
 			},
 			Keep:    filter.Keeps,
 			Ignore:  checkout.Ignore,

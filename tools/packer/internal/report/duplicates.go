@@ -3,12 +3,10 @@ package report
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
 	"slices"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/same"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 )
 
@@ -44,11 +42,12 @@ func findDuplicates(ctx context.Context, packs []packData, work formats.Work) ([
 		}
 	}
 	err := parallel.For(ctx, work.Threads, len(unhashed), func(i int) error {
-		c, crc := unhashed[i], crc32.NewIEEE()
-		if err := archive.Copy(ctx, crc, c.Source, work); err != nil {
+		c := unhashed[i]
+		crc, err := archive.CRC(ctx, c.Source, work)
+		if err != nil {
 			return fmt.Errorf("%s: %w", c.pack.Name, err)
 		}
-		c.digest = uint64(crc.Sum32())
+		c.digest = uint64(crc)
 		return nil
 	})
 	if err != nil {
@@ -98,7 +97,7 @@ func splitByBytes(files []*candidate) ([][]*candidate, error) {
 		first := files[0]
 		group, rest := []*candidate{first}, []*candidate(nil)
 		for _, file := range files[1:] {
-			switch isEqual, err := same.Sources(first.Source, file.Source); {
+			switch isEqual, err := archive.Equal(first.File, file.File); {
 			case err != nil:
 				return nil, fmt.Errorf("comparing files of %s and %s: %w", first.pack.Name, file.pack.Name, err)
 			case isEqual:

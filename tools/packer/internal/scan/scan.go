@@ -153,6 +153,11 @@ func (w *walker) isIgnored(info fs.FileInfo) bool {
 // IsLink reports whether info is a symbolic link or a Windows junction.
 func IsLink(info fs.FileInfo) bool { return info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
 
+// IsBazelLink reports whether info is one of the links that Bazel makes to its outputs.
+func IsBazelLink(info fs.FileInfo) bool {
+	return IsLink(info) && strings.HasPrefix(info.Name(), "bazel-")
+}
+
 // File returns the regular file at diskPath, following links, as path.
 func File(path, diskPath string) (formats.File, error) {
 	info, err := os.Stat(diskPath)

@@ -46,7 +46,7 @@ func survey(ctx context.Context, dir string, threads int) (findings, error) {
 		Keep:    manifest.Filter{}.Keeps,
 		Prune: func(path string, entry fs.FileInfo) bool {
 			switch {
-			case manifest.IsLitter(entry.Name()) || scan.IsLink(entry) && strings.HasPrefix(entry.Name(), "bazel-"):
+			case manifest.IsLitter(entry.Name()) || scan.IsBazelLink(entry):
 				return true
 			case !strings.Contains(path, "/") && project.Match(path):
 				return setAside(&found.project, path)

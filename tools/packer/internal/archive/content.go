@@ -2,11 +2,14 @@ package archive
 
 import (
 	"context"
+	"hash/crc32"
 	"io"
 	"sync"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/chunk"
+	"github.com/rules-pak/rules_pak/internal/same"
 )
 
 // Most files fit the buffer, and so are decoded and written in one step.
@@ -34,4 +37,24 @@ func Copy(ctx context.Context, out io.Writer, source formats.Source, work format
 		}
 	}
 	return ctx.Err()
+}
+
+// CRC returns a checksum of source, by which to find files that may be equal.
+func CRC(ctx context.Context, source formats.Source, work formats.Work) (uint32, error) {
+	crc := crc32.NewIEEE()
+	err := Copy(ctx, crc, source, work)
+	return crc.Sum32(), err
+}
+
+// Equal reports whether two files have the same bytes.
+func Equal(a, b formats.File) (bool, error) {
+	resourceA, packedA := a.Source.(fores.Resource)
+	resourceB, packedB := b.Source.(fores.Resource)
+	switch {
+	case a.Size != b.Size:
+		return false, nil
+	case packedA && packedB:
+		return resourceA.Equal(resourceB)
+	}
+	return same.Sources(a.Source, b.Source)
 }
