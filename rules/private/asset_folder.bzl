@@ -35,11 +35,4 @@ def asset_folder(name, srcs = [], visibility = ["//visibility:public"], **kwargs
       visibility: Public by default, since the pack is always in another package.
       **kwargs: Common attributes.
     """
-    _folder(
-        name = name,
-        globbed = glob_folders(["."]),
-        srcs = srcs,
-        subpackages = native.subpackages(include = ["**"], allow_empty = True),
-        visibility = visibility,
-        **kwargs
-    )
+    _folder(name = name, srcs = srcs, visibility = visibility, **(glob_folders(["."]) | kwargs))

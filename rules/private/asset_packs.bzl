@@ -56,12 +56,15 @@ def asset_packs(
     if manifest != native.package_relative_label(":" + manifest.name):
         fail("The manifest %s is in another package, where this one cannot glob. Call asset_packs there." % manifest)
     base = paths.dirname(manifest.name)
-    nearest_packages = native.subpackages(include = ["**"], allow_empty = True)
 
     targets = []
     for archive, folders in packs.items():
         targets.append(target_prefix + archive.rpartition(".")[0])
         patterns = exclude.get(archive, [])
+        found = glob_folders(
+            [paths.join(base, folder) for folder in folders],
+            exclude = [manifest.name] + [paths.normalize(paths.join(base, pattern)) for pattern in patterns],
+        )
         manifest_pack(
             name = targets[-1],
             out = paths.join(out_dir, archive),
@@ -69,14 +72,9 @@ def asset_packs(
             declared = packs.keys() + ([_INDEX] if index else []),
             folders = folders,
             exclude = patterns,
-            globbed = glob_folders(
-                [paths.join(base, folder) for folder in folders],
-                exclude = [manifest.name] + [paths.normalize(paths.join(base, pattern)) for pattern in patterns],
-            ),
-            subpackages = nearest_packages,
             srcs = srcs.get(archive, []),
             shards = shards.get(archive, 1),
-            **kwargs
+            **(found | kwargs)
         )
     pack_set(
         name = name,

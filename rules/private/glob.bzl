@@ -41,32 +41,43 @@ def _patterns(folder):
         if name not in files and not _is_litter(name)
     ]
 
+def _refuse_bad_names(files):
+    joined = "".join(files)
+    for character in _NOT_IN_LABELS:
+        if character in joined:
+            names = [paths.join(native.package_name(), path) for path in files if character in path]
+            fail("Bazel cannot name a file with %r in its path. Rename: %s" % (character, ", ".join(names)))
+
+# It declares no target.
+# buildifier: disable=unnamed-macro
 def glob_folders(folders, exclude = []):
-    """Lists the files below some folders, without litter.
+    """Lists the files below some folders, without litter, and the packages that hide others.
 
     Args:
       folders: Paths from the package. Only what lies in the package is listed.
       exclude: Patterns, as for `glob`.
 
     Returns:
-      A list of labels.
+      The attributes `globbed`, a list of labels, and `subpackages`, the paths of the
+      nearest packages that lie below a folder, at it or on the way to it.
     """
-    labels = {}
+    files = {}
+    subpackages = []
     for folder in folders:
         folder = _part_in_package(folder)
         if not folder:
             continue
-        below = 0 if folder == "." else len(folder) + 1
+        patterns = _patterns(folder)
+        links = ["bazel-*"] if "*" in patterns else []
+        names = folder.split("/")
+        on_the_way = ["/".join(names[:end]) for end in range(1, len(names))]
+        subpackages += native.subpackages(include = patterns + on_the_way, exclude = links, allow_empty = True)
 
-        # `glob` writes a name that starts with "@" as ":@name".
-        for label in native.glob(_patterns(folder), exclude = exclude, allow_empty = True):
+        below = 0 if folder == "." else len(folder) + 1
+        for label in native.glob(patterns, exclude = exclude, allow_empty = True):
+            # `glob` writes a name that starts with "@" as ":@name".
             path = label[1:] if label.startswith(":@") else label
             if not _is_litter(path[below:]):
-                labels[label] = path
-
-    all_paths = "".join(labels.values())
-    for character in _NOT_IN_LABELS:
-        if character in all_paths:
-            names = [paths.join(native.package_name(), path) for path in labels.values() if character in path]
-            fail("Bazel cannot name a file with %r in its path. Rename: %s" % (character, ", ".join(names)))
-    return labels.keys()
+                files[path] = label
+    _refuse_bad_names(files.keys())
+    return {"globbed": files.values(), "subpackages": subpackages}

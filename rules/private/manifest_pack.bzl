@@ -65,7 +65,7 @@ manifest_pack = rule(
         "out": attr.output(mandatory = True, doc = "The archive."),
         "shards": attr.int(doc = "The number of actions that compress."),
         "srcs": attr.label_list(allow_files = True, doc = "The files that no glob finds."),
-        "subpackages": attr.string_list(doc = "The nearest packages below this one."),
+        "subpackages": attr.string_list(doc = "The packages at which that glob stopped."),
     },
     provides = [AssetPackInfo, PackSettingsInfo],
     toolchains = [TOOLCHAIN_TYPE],

@@ -57,12 +57,12 @@ def check_packages(packages, where, folders = None):
       where: The attribute that the message tells the user to add to.
       folders: The results of `package_path`, or None for everything below the packages.
     """
-    missing = [
-        sub
+    missing = {
+        sub: True
         for subs in packages.values()
         for sub in subs
         if sub not in packages and (folders == None or any([contains(f, sub) or contains(sub, f) for f in folders]))
-    ]
+    }
     if missing:
         fail("\n".join([
             ("{0} is a package of its own, so its files would be left out. Write asset_folder(name = \"asset_folder\") " +
