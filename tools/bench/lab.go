@@ -115,7 +115,7 @@ func (l *lab) timeOnce(input string, c command) (time.Duration, error) {
 // timeInTurn returns each command's median time. They take turns, so that a
 // busy moment hits all alike, and quick ones get more rounds.
 func (l *lab) timeInTurn(input string, commands ...command) ([]time.Duration, error) {
-	const maxRounds, patience = 15, 2 * time.Second
+	const maxRounds, patience = 15, 8 * time.Second
 	times := make([][]time.Duration, len(commands))
 	for round, start := 0, time.Now(); round < l.rounds || round < maxRounds && time.Since(start) < patience; round++ {
 		for i, c := range commands {
