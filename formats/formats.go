@@ -25,6 +25,10 @@ var (
 	ErrSizeChanged = errors.New("changed size while it was being packed")
 )
 
+// MaxDepth limits the folders within folders of any archive, for writers and
+// readers alike. Without it, a path could cost the square of its length.
+const MaxDepth = 256
+
 // Corruptf is [fmt.Errorf] for an error that wraps [ErrCorrupt].
 func Corruptf(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrCorrupt, fmt.Errorf(format, args...))

@@ -13,6 +13,9 @@ import (
 
 // checkPath says what keeps path out of a catalog.
 func checkPath(path string) error {
+	if len(path) > 2*formats.MaxDepth && strings.Count(path, "/") > formats.MaxDepth {
+		return fmt.Errorf("is nested over %d folders deep", formats.MaxDepth)
+	}
 	partStart := 0
 	var allBits byte
 	for i := 0; i <= len(path); i++ {
@@ -62,7 +65,7 @@ func arrange(files []formats.File, options Options) ([]formats.File, error) {
 	var problems formats.Problems
 	for _, file := range arranged {
 		if err := checkPath(file.Path); err != nil {
-			problems.Addf("%q: the path %q %w, which a .fores cannot hold; rename it", file.Origin(), file.Path, err)
+			problems.Addf("%.200q: the path %.200q %w, which a .fores cannot hold; rename it", file.Origin(), file.Path, err)
 		}
 	}
 	paths := treefs.Sorted{Len: len(arranged), Path: func(i int) string { return arranged[i].Path }}
@@ -83,28 +86,40 @@ func arrange(files []formats.File, options Options) ([]formats.File, error) {
 // caseClashes finds the files and folders that a checkout on Windows would
 // merge, so that the same sources would give another pack there.
 func caseClashes(files []formats.File) formats.Problems {
+	type folded struct {
+		key  string
+		file *formats.File
+	}
+	// With the lowest byte for a slash, all that would merge are neighbours.
+	order := make([]folded, len(files))
+	for i := range files {
+		order[i] = folded{strings.ReplaceAll(strings.ToLower(files[i].Path), "/", "\x00"), &files[i]}
+	}
+	slices.SortStableFunc(order, func(a, b folded) int { return strings.Compare(a.key, b.key) })
 	var problems formats.Problems
-	spellings := make(map[string]string, len(files)) // by lower case
-	previous := ""
-	for _, file := range files {
-		path := file.Path
-		shared := 0 // folders within this length came up with the path before
-		for shared < min(len(path), len(previous)) && path[shared] == previous[shared] {
-			shared++
+	reported := map[string]bool{}
+	for i := 1; i < len(order); i++ {
+		a, b := firstDifference(order[i-1].file.Path, order[i].file.Path)
+		if lower := strings.ToLower(b); strings.ToLower(a) == lower && !reported[lower] {
+			reported[lower] = true
+			problems.Addf("%q: %w: %q differs only in case from %q, and a Windows checkout would merge them; rename one",
+				order[i].file.Origin(), formats.ErrStrictName, b, a)
 		}
-		for end := shared; end <= len(path); end++ {
-			if end < len(path) && path[end] != '/' {
-				continue
-			}
-			lower := strings.ToLower(path[:end])
-			if other, seen := spellings[lower]; seen {
-				problems.Addf("%q: %w: %q differs only in case from %q, and a Windows checkout would merge them; rename one",
-					file.Origin(), formats.ErrStrictName, path[:end], other)
-				break
-			}
-			spellings[lower] = path[:end]
-		}
-		previous = path
 	}
 	return problems
+}
+
+// firstDifference cuts two paths after the first part in which they differ.
+func firstDifference(a, b string) (string, string) {
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	cut := func(path string) string {
+		if end := strings.IndexByte(path[shared:], '/'); end >= 0 {
+			return path[:shared+end]
+		}
+		return path
+	}
+	return cut(a), cut(b)
 }

@@ -154,6 +154,7 @@ func TestHostileCatalogsAreRefused(t *testing.T) {
 	}{
 		"parent path":       {one(func(e *fores.Entry) { e.Path = "../a" }), `".."`},
 		"backslash":         {one(func(e *fores.Entry) { e.Path = `..\a` }), "contains"},
+		"a million deep":    {one(func(e *fores.Entry) { e.Path = strings.Repeat("a/", 1_000_000) + "a" }), "nested over"},
 		"drive":             {one(func(e *fores.Entry) { e.Path = "C:/a" }), "contains"},
 		"unknown codec":     {one(func(e *fores.Entry) { e.Codec = 2 }), "unknown codec"},
 		"in the header":     {one(func(e *fores.Entry) { e.Offset = 79 }), "outside"},

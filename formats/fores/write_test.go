@@ -174,6 +174,8 @@ func TestBadPathsAreAllNamed(t *testing.T) {
 		{[]string{"C:x", "nul\x00", "bad\xff"}, []string{"contains ':'", `contains '\x00'`, "not valid UTF-8"}, false},
 		{[]string{`a\b`, "a/b"}, []string{`both have the path "a/b"`}, false},
 		{[]string{"a", "a.txt", "a/b"}, []string{`"a" is both a file`}, false},
+		{[]string{strings.Repeat("a/", formats.MaxDepth+1) + "a"}, []string{"nested over"}, false},
+		{[]string{"UI", "ui.txt", "ui/a"}, []string{`"ui" differs only in case from "UI"`}, true},
 		{[]string{"Меч", "меч"}, []string{"only in case"}, true},
 		{[]string{"UI/a", "UI/b", "ui/c", "ui/d"}, []string{`"ui" differs only in case from "UI"`}, true},
 	} {

@@ -14,7 +14,6 @@ type node struct {
 	name        string
 	file        *formats.File // for a folder, the first file that needed it
 	files, dirs []*node
-	depth       int
 }
 
 // A layout is the checked and sorted tree of an archive.
@@ -33,15 +32,9 @@ func newLayout(files []formats.File, options Options) (*layout, error) {
 	l := &layout{headerSize: int64(len(Magic)) + countsSize, options: options}
 	l.dirs = map[string]*node{"": &l.root}
 	for i := range files {
-		file := &files[i]
-		if file.IsDir {
-			l.dir(file.Path+"/", file)
-			continue
+		if l.add(&files[i]); l.pathBytes > MaxPathBytes {
+			return nil, fmt.Errorf("%w: the paths of %d files take over %d bytes; split the pack", formats.ErrTooLarge, len(files), MaxPathBytes)
 		}
-		parent, child := l.newNode(file.Path, file)
-		parent.files = append(parent.files, child)
-		l.headerSize += fileFieldsSize
-		l.dataSize += min(file.Size, MaxSize+1) // so that the sum cannot overflow
 	}
 	l.sort(&l.root)
 	if len(l.problems) > 0 {
@@ -51,10 +44,25 @@ func newLayout(files []formats.File, options Options) (*layout, error) {
 		return nil, fmt.Errorf("%w: the files hold %d bytes, and a .vfs ends at %d; split the pack or use .fores",
 			formats.ErrTooLarge, formats.TotalSize(files), uint32(MaxSize))
 	}
-	if l.pathBytes > MaxPathBytes {
-		return nil, fmt.Errorf("%w: the paths of %d files take over %d bytes; split the pack", formats.ErrTooLarge, len(files), MaxPathBytes)
-	}
 	return l, nil
+}
+
+func (l *layout) add(file *formats.File) {
+	path := file.Path
+	if file.IsDir {
+		path += "/"
+	}
+	switch {
+	case strings.Count(path, "/") > formats.MaxDepth:
+		l.problems.Addf("%.200q: %w: folders are nested over %d deep; flatten them", file.Origin(), formats.ErrTooLarge, formats.MaxDepth)
+	case file.IsDir:
+		l.dir(path, file)
+	default:
+		parent, child := l.newNode(path, file)
+		parent.files = append(parent.files, child)
+		l.headerSize += fileFieldsSize
+		l.dataSize += min(file.Size, MaxSize+1) // so that the sum cannot overflow
+	}
 }
 
 func (l *layout) size() int64 { return l.headerSize + l.dataSize }
@@ -65,9 +73,6 @@ func (l *layout) dir(pathAndSlash string, neededBy *formats.File) *node {
 		return dir
 	}
 	parent, dir := l.newNode(pathAndSlash[:len(pathAndSlash)-1], neededBy)
-	if dir.depth == MaxDepth+1 {
-		l.problems.Addf("%q: %w: folders are nested over %d deep; flatten them", neededBy.Origin(), formats.ErrTooLarge, MaxDepth)
-	}
 	parent.dirs = append(parent.dirs, dir)
 	l.dirs[pathAndSlash] = dir
 	l.headerSize += countsSize
@@ -77,7 +82,7 @@ func (l *layout) dir(pathAndSlash string, neededBy *formats.File) *node {
 func (l *layout) newNode(path string, file *formats.File) (parent, child *node) {
 	split := strings.LastIndexByte(path, '/') + 1
 	parent = l.dir(path[:split], file)
-	child = &node{name: path[split:], file: file, depth: parent.depth + 1}
+	child = &node{name: path[split:], file: file}
 	l.headerSize += int64(len(appendLength(make([]byte, 0, 2), len(child.name))) + len(child.name))
 	l.pathBytes += entryCost + int64(len(path))
 	return parent, child

@@ -45,8 +45,8 @@ func (p *parser) next(n int) ([]byte, error) {
 }
 
 func (p *parser) directory(dir *Entry, depth int) error {
-	if depth > MaxDepth {
-		return formats.Corruptf("%w: folders are nested over %d deep", formats.ErrTooLarge, MaxDepth)
+	if depth > formats.MaxDepth {
+		return formats.Corruptf("%w: folders are nested over %d deep", formats.ErrTooLarge, formats.MaxDepth)
 	}
 	counts, err := p.next(countsSize)
 	if err != nil {

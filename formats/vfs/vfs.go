@@ -22,12 +22,11 @@ import (
 // Magic starts every archive.
 const Magic = "LP1C"
 
-// The limits of an archive. MaxDepth and MaxPathBytes are ours: they bound what
-// a hostile header can cost, and hold for writers and readers alike.
+// The limits of an archive. MaxPathBytes is ours: it bounds what
+// a hostile header can cost, and holds for writers and readers alike.
 const (
 	MaxSize       = math.MaxUint32 // of the whole archive
 	MaxNameLength = 1<<15 - 1
-	MaxDepth      = 256       // folders within folders
 	MaxPathBytes  = 128 << 20 // all full paths together, with 64 bytes more for each
 
 	entryCost = 64

@@ -102,8 +102,9 @@ func TestBadNamesAreAllNamed(t *testing.T) {
 		{[]string{"a.txt", "A.TXT"}, "one name to the game", 0},
 		{[]string{"a", "a"}, "one name to the game", 0},
 		{[]string{"UI/a", "ui/b"}, `"UI" (from "UI/a") and "ui" (from "ui/b")`, 0},
+		{[]string{strings.Repeat("d/", 1_000_000) + "a"}, "nested over", 0},
 		{[]string{"a", "a/b"}, "one name to the game", 0},
-		{[]string{strings.Repeat("d/", vfs.MaxDepth+1) + "a"}, "nested over", 0},
+		{[]string{strings.Repeat("d/", formats.MaxDepth+1) + "a"}, "nested over", 0},
 	} {
 		var files []formats.File
 		for _, path := range c.paths {
@@ -122,7 +123,7 @@ func TestBadNamesAreAllNamed(t *testing.T) {
 }
 
 func TestWhatIsWrittenAtTheLimitsCanBeRead(t *testing.T) {
-	tree := fixture.Tree{strings.Repeat("d/", vfs.MaxDepth) + "a": []byte("deep"), strings.Repeat("n", vfs.MaxNameLength): []byte("long")}
+	tree := fixture.Tree{strings.Repeat("d/", formats.MaxDepth) + "a": []byte("deep"), strings.Repeat("n", vfs.MaxNameLength): []byte("long")}
 	tree.Check(t, mustRead(t, mustWrite(t, tree.Files(), vfs.Options{})))
 }
 

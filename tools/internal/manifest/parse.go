@@ -7,9 +7,12 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// maxPatterns limits the patterns of all sources together. Inheriting them
-// multiplies them, as aliases do.
-const maxPatterns = 1_000_000
+const (
+	maxPacks = 4096
+	// maxPatterns limits the patterns of all sources together. Inheriting them
+	// multiplies them, as aliases do.
+	maxPatterns = 1_000_000
+)
 
 // Parse reads a manifest from data. Its errors name path, a line and a column.
 func Parse(path string, data []byte) (*Manifest, error) {
@@ -77,6 +80,10 @@ func (p *parser) packs(node *yaml.Node, defaults settings) []Pack {
 	seen := map[string]field{}
 	soundSoFar := len(p.problems) == 0
 	for _, f := range p.fields(node, "Textures: {dir: textures}") {
+		if len(packs) == maxPacks {
+			p.failf(f.key, "there are over %d packs; split the manifest", maxPacks)
+			break
+		}
 		if _, isKey := findKey(f.name); isKey && f.value.Kind != yaml.MappingNode {
 			p.failf(f.key, "%q is a key, not a pack; indent it under its pack", f.name)
 			continue
@@ -229,14 +236,15 @@ func (p *parser) index(node *yaml.Node, m *Manifest) []string {
 		switch pack, err := m.Pack(name); {
 		case err != nil:
 			p.failf(item, "index lists packs by name, and %w", err)
-			return nil
 		case pack.Format != Fores:
 			p.failf(item, "%q is a .%s, and an index covers only .fores packs; remove it from the list", name, pack.Format)
 		case slices.Contains(names, pack.Name):
 			p.failf(item, "%q is in the index twice; remove one", name)
 		default:
 			names = append(names, pack.Name)
+			continue
 		}
+		return nil
 	}
 	return names
 }

@@ -227,12 +227,17 @@ func TestBombsAreRefused(t *testing.T) {
 		lists += fmt.Sprintf("x-%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 		merges += fmt.Sprintf("x-%d: &a%[1]d {<<: [*a%d, *a%[2]d, *a%[2]d]}\n", i+1, i)
 	}
+	packs := "defaults: {format: vfs}\npacks:\n"
+	for i := range maxPacks + 1 {
+		packs += fmt.Sprintf("  p%d: {dir: a}\n", i)
+	}
 	for text, want := range map[string]string{
-		lists + "defaults: {exclude: *a30}":                           "expands",
-		merges + "defaults: *a30":                                     "expands",
-		strings.Repeat("[", 100_000):                                  "depth",
-		strings.Repeat("#", maxFileSize+1):                            "is this the manifest",
-		"defaults: {exclude: '" + strings.Repeat("{a,b}", 100) + "'}": "too long",
+		packs:                               "split the manifest",
+		lists + "defaults: {exclude: *a30}": "expands",
+		merges + "defaults: *a30":           "expands",
+		strings.Repeat("[", 100_000):        "depth",
+		strings.Repeat("#", maxFileSize+1):  "is this the manifest",
+		"defaults: {exclude: '" + strings.Repeat("{a,b}", 100) + "'}":                                                                                    "too long",
 		"packs: {A: {format: vfs, exclude: [" + strings.Repeat("a,", 20_000) + "], sources: [" + strings.Repeat("{dir: a, exclude: b},", 20_000) + "]}}": "patterns in all",
 	} {
 		if _, err := Parse("pak.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"fmt"
 	"iter"
 	"path/filepath"
 	"strings"
@@ -10,8 +11,12 @@ import (
 	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 )
 
-// maxPathLength is more than any system takes.
-const maxPathLength = 32 << 10
+const (
+	// maxPathLength is more than any system takes.
+	maxPathLength = 32 << 10
+	// A few deep paths imply many folders, and each costs memory.
+	maxFolders = 1 << 20
+)
 
 // A folder is part of the tree that is to be written.
 type folder struct {
@@ -39,6 +44,8 @@ func newTree(entries []archive.Entry) (*folder, error) {
 	var problems formats.Problems
 	for i := range entries {
 		switch entry := &entries[i]; {
+		case len(folders) > maxFolders:
+			return nil, fmt.Errorf("%w: it has over %d folders; extract it in parts, by pattern", formats.ErrTooLarge, maxFolders)
 		case !isSafe(entry.Path):
 			problems.Addf("%.200q is not safe to write: it leads out of the folder, or is no file name on this system; extract the rest by pattern", entry.Path)
 		case entry.IsDir:
@@ -59,7 +66,7 @@ func newTree(entries []archive.Entry) (*folder, error) {
 func isSafe(path string) bool {
 	hasDrive := len(path) >= 2 && path[1] == ':' && (len(path) == 2 || path[2] == '/')
 	// On Windows, IsLocal also refuses device names and every colon.
-	return len(path) <= maxPathLength && path != "." && treefs.ValidPath(path) &&
+	return len(path) <= maxPathLength && strings.Count(path, "/") <= formats.MaxDepth && path != "." && treefs.ValidPath(path) &&
 		!strings.ContainsAny(path, "\\\x00") && !hasDrive && filepath.IsLocal(path)
 }
 
