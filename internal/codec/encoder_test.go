@@ -2,12 +2,14 @@ package codec
 
 import (
 	"bytes"
+	"fmt"
 	"hash/crc32"
 	"maps"
 	"slices"
 	"testing"
 
 	"github.com/rules-pak/rules_pak/internal/fixture"
+	"github.com/rules-pak/rules_pak/internal/golden"
 )
 
 // mixed returns about n bytes of every kind of data, and noise.
@@ -21,14 +23,13 @@ func mixed(seed byte, n int) []byte {
 }
 
 // Archives hold these bytes, so a change here changes every user's packs.
-func TestEveryLevelGivesItsPinnedBytes(t *testing.T) {
-	want := [...]uint32{1: 0x1ea98130, 0x14e8a2c7, 0xf712e401, 0xd64a7943, 0xe68c112b, 0x4ba81c48, 0xa2bbeb73, 0xd335b4c7, 0xc7c64229}
+func TestGoldenLevels(t *testing.T) {
 	data := append(mixed(1, 200_000), narrowed(1, 140_000, 150)...)
-	for level := 1; level <= 9; level++ {
-		if got := crc32.ChecksumIEEE(stream(level, data, 180_000)); got != want[level] {
-			t.Errorf("level %d: CRC %#08x, want %#08x", level, got, want[level])
-		}
+	var sums []byte
+	for level := 1; level <= MaxLevel; level++ {
+		sums = fmt.Appendf(sums, "level %d: CRC %08x\n", level, crc32.ChecksumIEEE(stream(level, data, 180_000)))
 	}
+	golden.Check(t, "levels.txt", sums)
 }
 
 func TestUsedEncoderEqualsFreshOne(t *testing.T) {
