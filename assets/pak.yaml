@@ -1,7 +1,6 @@
 # The Lighthouse: a tiny game, made up to show both formats.
 defaults:
   format: vfs
-  exclude: "*.notes"
 
 packs:
   # One .vfs for each category, as Pathologic has them.
@@ -12,7 +11,9 @@ packs:
   Scripts: {dir: scripts}
   Sounds: {dir: sounds}
   Strings: {dir: strings}
-  Textures: {dir: textures}
+  Textures:
+    dir: textures
+    exclude: "*.notes"
   UI: {dir: ui}
   World: {dir: world}
   Video:

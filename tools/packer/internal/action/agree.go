@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
 // agreedPack returns the pack that the action is for, unless BUILD and the
@@ -92,13 +92,5 @@ func folderSet(folders []string) []string {
 
 // packsEntry is what BUILD should say of a pack.
 func packsEntry(pack manifest.Pack) string {
-	return fmt.Sprintf("%q: [%s]", pack.FileName(), quoteAll(plainFolders(pack)))
-}
-
-func quoteAll(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = strconv.Quote(text)
-	}
-	return strings.Join(quoted, ", ")
+	return fmt.Sprintf("%q: [%s]", pack.FileName(), console.QuoteAll(plainFolders(pack)))
 }

@@ -16,7 +16,7 @@ import (
 
 // tuneRuntime makes the collector run less often. Nearly all that a run
 // allocates is the list of files, which lives to the end.
-func tuneRuntime() { debug.SetGCPercent(300) }
+func tuneRuntime() { debug.SetGCPercent(200) }
 
 // threadsWithinLimits keeps many threads from running out of file descriptors.
 func threadsWithinLimits(wish int) int {

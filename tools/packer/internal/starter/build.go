@@ -10,6 +10,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/internal/packcall"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
 // proposeBuild lays the call out as Gazelle would, which then has nothing to change.
@@ -34,7 +35,7 @@ func (p *Project) proposeBuild(dir string, m *manifest.Manifest) error {
 			srcs[archive] = append(srcs[archive], "/"+path.Join("/", other)+":"+packcall.FolderName)
 		}
 		if len(needed) > 0 {
-			p.Notes = append(p.Notes, fmt.Sprintf("%s has files in other Bazel packages; run Gazelle, or write asset_folder(name = %q) in %s", archive, packcall.FolderName, quoteAll(needed)))
+			p.Notes = append(p.Notes, fmt.Sprintf("%s has files in other Bazel packages; run Gazelle, or write asset_folder(name = %q) in %s", archive, packcall.FolderName, console.QuoteAll(needed)))
 		}
 		if slices.ContainsFunc(pack.Sources, func(source manifest.Source) bool { return source.Generated }) {
 			p.Notes = append(p.Notes, fmt.Sprintf("%s has a generated folder; add the target that makes it to srcs in %s", archive, p.Build.Path))
@@ -52,7 +53,9 @@ func (p *Project) proposeBuild(dir string, m *manifest.Manifest) error {
 	if call.Index {
 		text += "    index = True,\n"
 	}
-	p.Build.Text = text + fmt.Sprintf("    manifest = %q,\n%s)\n", manifest.FileName, dictAttribute("packs", call.Packs))
+	text += fmt.Sprintf("    manifest = %q,\n", manifest.FileName) + dictAttribute("packs", call.Packs)
+	// What ships or tests the packs is nearly always in another package.
+	p.Build.Text = text + "    visibility = [\"//visibility:public\"],\n)\n"
 	return err
 }
 
@@ -77,7 +80,7 @@ func dictAttribute(name string, dict map[string][]string) string {
 	text := fmt.Appendf(nil, "    %s = {\n", name)
 	for _, key := range slices.Sorted(maps.Keys(dict)) {
 		if len(dict[key]) < 2 {
-			text = fmt.Appendf(text, "        %q: [%s],\n", key, quoteAll(dict[key]))
+			text = fmt.Appendf(text, "        %q: [%s],\n", key, console.QuoteAll(dict[key]))
 			continue
 		}
 		text = fmt.Appendf(text, "        %q: [\n", key)

@@ -12,6 +12,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/internal/packcall"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
 )
 
@@ -69,7 +70,7 @@ func newDraft(found findings, format manifest.Format) *draft {
 
 func (d *draft) note(why string, paths []string) {
 	if len(paths) > 0 {
-		d.notes = append(d.notes, fmt.Sprintf("left out %s: %s", why, quoteAll(paths)))
+		d.notes = append(d.notes, fmt.Sprintf("left out %s: %s", why, console.QuoteAll(paths)))
 	}
 }
 

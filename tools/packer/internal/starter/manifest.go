@@ -110,11 +110,3 @@ func scalar(text string) string {
 	}
 	return strconv.Quote(text)
 }
-
-func quoteAll(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = strconv.Quote(item)
-	}
-	return strings.Join(quoted, ", ")
-}
