@@ -10,14 +10,14 @@ import (
 
 const lfsSignature = "version https://git-lfs.github.com/spec/"
 
-// A Git LFS pointer has its signature and a SHA-256, and is under 1 KiB.
-const minPointerSize, maxPointerSize = 120, 1023
+// Git LFS takes no larger file for a pointer.
+const maxPointerSize = 1023
 
 // RefusePointers makes those of the files that are Git LFS pointers fail when
 // they are read. Checking then, and not now, saves opening them twice.
 func RefusePointers(files []formats.File) {
 	for i := range files {
-		if size := files[i].Size; minPointerSize <= size && size <= maxPointerSize {
+		if files[i].Size <= maxPointerSize {
 			files[i].Source = pointerGuard{files[i].Source}
 		}
 	}
