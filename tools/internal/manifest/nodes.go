@@ -43,6 +43,9 @@ func (d *decoder) fields(node *yaml.Node, example string) []field {
 		return nil
 	}
 	if node.Kind != yaml.MappingNode {
+		if hasInvisibleSpace(node) {
+			d.failf(node, "%.200q %s", node.Value, invisibleFlaw)
+		}
 		d.failf(node, "expected keys with values here, as in %q", example)
 		return nil
 	}
@@ -108,13 +111,22 @@ func (d *decoder) text(node *yaml.Node) (string, bool) {
 		flaw = `runs over several lines or has a tab; start each item of a list with "- "`
 	case strings.IndexAny(value, "“”„‘’") == 0:
 		flaw = `is in typographic quotes; write plain ones`
-	case strings.Trim(value, invisible) != value, node.Style == 0 && strings.Contains(value, ":\u00a0"):
-		flaw = "has an invisible character that is not a space; delete it and type a space"
+	case hasInvisibleSpace(node):
+		flaw = invisibleFlaw
 	default:
 		return value, true
 	}
 	d.failf(node, "%.200q %s", value, flaw)
 	return "", false
+}
+
+const invisibleFlaw = "has an invisible character that is not a space; delete it and type a space"
+
+// hasInvisibleSpace finds one where YAML wants a space: around a scalar, or
+// after the colon of what was meant as a key.
+func hasInvisibleSpace(node *yaml.Node) bool {
+	_, afterColon, _ := strings.Cut(node.Value, ":")
+	return strings.Trim(node.Value, invisible) != node.Value || node.Style == 0 && strings.IndexAny(afterColon, invisible) == 0
 }
 
 // spansLines reports whether YAML has joined lines, with spaces, into a scalar.

@@ -151,6 +151,7 @@ func TestFaultsNameTheirPlaceAndCure(t *testing.T) {
 		{head + "\u00a0\u00a0level: 1", "5:1", "type a space"},
 		{head + "    level:\u00a01\n    dedup: no", "5:11", "type a space"},
 		{"defaults:\n  format:\u00a0vfs\n  names: force\n" + head, "2:10", "type a space"},
+		{"defaults:\n  format:\u00a0vfs\n" + head, "2:3", "type a space"},
 		{head + "    exclude: tmp\u00a0", "5:14", "type a space"},
 		{"```yaml\n" + head + "```", "1:1", "Markdown"},
 		{head + "   level: 1", "5:4", "indentation"},
