@@ -52,14 +52,13 @@ func (f Filter) Keeps(slashPath string) bool {
 	return len(f.include) == 0 || f.include.Match(slashPath)
 }
 
-// Below returns the path of a file below the source's folder, given its place
-// relative to the manifest.
-func (s Source) Below(place string) (string, bool) {
-	if s.Dir == "." {
+// Below returns the path of place inside dir. Both are clean slash paths.
+func Below(dir, place string) (string, bool) {
+	if dir == "." {
 		return place, true
 	}
-	if len(place) > len(s.Dir) && place[len(s.Dir)] == '/' && strings.HasPrefix(place, s.Dir) {
-		return place[len(s.Dir)+1:], true
+	if len(place) > len(dir) && place[len(dir)] == '/' && strings.HasPrefix(place, dir) {
+		return place[len(dir)+1:], true
 	}
 	return "", false
 }

@@ -44,7 +44,7 @@ func mayKeep(source manifest.Source, dir, pattern string) bool {
 	}
 	// A path means another place in another folder, and a name may be that of a
 	// folder on the way down to the source.
-	between, isBelow := manifest.Source{Dir: dir}.Below(source.Dir)
+	between, isBelow := manifest.Below(dir, source.Dir)
 	return strings.Contains(pattern, "/") || isBelow && manifest.NewPatterns([]string{pattern}).Match(between)
 }
 

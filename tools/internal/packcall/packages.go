@@ -105,7 +105,7 @@ func (r *Repo) Needed(caller string, folders []string) ([]string, error) {
 
 // contains reports whether the clean path inner is outer or below it.
 func contains(outer, inner string) bool {
-	rest, isBelow := manifest.Source{Dir: outer}.Below(inner)
+	rest, isBelow := manifest.Below(outer, inner)
 	// A folder that is reached by ".." alone is above all that are not.
 	isAbove := path.Base(outer) == ".." && !isOutside(inner)
 	return outer == inner || isBelow && !isOutside(rest) || isAbove

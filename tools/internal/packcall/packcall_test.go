@@ -59,7 +59,7 @@ func TestGlobsNeverExcludeWhatASourceKeeps(t *testing.T) {
 				}
 				excluded++
 				for _, source := range sources {
-					if below, ok := source.Below(file); ok && source.Filter().Keeps(below) {
+					if below, ok := manifest.Below(source.Dir, file); ok && source.Filter().Keeps(below) {
 						t.Fatalf("%q excludes %q, which %+v of %+v keeps", glob, file, source, sources)
 					}
 				}

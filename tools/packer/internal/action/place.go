@@ -72,7 +72,7 @@ func below(folder, place string) (string, bool) {
 	if strings.HasPrefix(place, "../") && !strings.HasPrefix(folder, "../") {
 		return "", false // in another repository
 	}
-	return manifest.Source{Dir: folder}.Below(place)
+	return manifest.Below(folder, place)
 }
 
 // A dealer hands inputs to the sources of a pack.

@@ -64,7 +64,7 @@ func (d *draft) excludeList(p draftPack) string {
 	}
 	var unreadable, folders []string
 	for _, path := range d.unreadable {
-		if below, ok := (manifest.Source{Dir: p.dir}).Below(path); ok && (p.dir != "." || !d.hasPackFor(path)) {
+		if below, ok := manifest.Below(p.dir, path); ok && (p.dir != "." || !d.hasPackFor(path)) {
 			unreadable = append(unreadable, below)
 		}
 	}
