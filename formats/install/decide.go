@@ -45,16 +45,14 @@ func (s steps) close() {
 const vfsExt = ".vfs"
 
 func hasExt(name, ext string) bool { return strings.HasSuffix(strings.ToLower(name), ext) }
-func isPatch(name string) bool     { return hasExt(name, fores.PatchExt) }
-func isPack(name string) bool      { return hasExt(name, fores.Ext) && !isPatch(name) }
-func isArchive(name string) bool   { return isPack(name) || hasExt(name, vfsExt) }
+func isArchive(name string) bool   { return packfile.IsPack(name) || hasExt(name, vfsExt) }
 
 // decide applies the format's rule, reading only. It does not read again what
 // is known to have been verified. The step holds the target open.
 func decide(ctx context.Context, installed, target location, known verified, options fores.PatchOptions) (*step, error) {
 	s := &step{Outcome: Outcome{Name: filepath.Base(target.base), Action: Unchanged}, installed: installed}
 	var err error
-	if isPack(s.Name) {
+	if packfile.IsPack(s.Name) {
 		if s.target, err = packfile.OpenPair(target.base, target.patch); err != nil {
 			return nil, err
 		}

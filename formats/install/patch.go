@@ -48,7 +48,7 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 // checkDisposable keeps a mistyped path from being deleted as a damaged patch.
 func checkDisposable(pair *packfile.Pair) error {
 	file := pair.PatchFile
-	if file == nil || isPatch(file.Path) {
+	if file == nil || packfile.IsPatch(file.Path) {
 		return nil
 	}
 	magic, err := io.ReadAll(io.NewSectionReader(file, 0, int64(len(fores.PatchMagic))))

@@ -80,10 +80,10 @@ func (r Release) shippedByName() (map[string]string, error) {
 	shipped := map[string]string{}
 	for _, path := range r.Shipped {
 		name := filepath.Base(path)
-		if !isArchive(name) && !isPatch(name) && !hasExt(name, filepath.Ext(fores.IndexName)) {
+		if !isArchive(name) && !packfile.IsPatch(name) && !hasExt(name, filepath.Ext(fores.IndexName)) {
 			return nil, fmt.Errorf("the shipped file %s is not named as an archive, a patch or an index; give it the name that it has in the game's folder", path)
 		}
-		if _, err := os.Stat(path); isPatch(name) && err != nil { // or it would pass for no patch
+		if _, err := os.Stat(path); packfile.IsPatch(name) && err != nil { // or it would pass for no patch
 			return nil, err
 		}
 		shipped[name] = path
@@ -174,14 +174,12 @@ func (w *releaseWriter) addIndex(names []string) error {
 		if at.base == "" {
 			return fmt.Errorf("the index names %q, and %s is neither among today's packs nor among the shipped files", name, name+fores.Ext)
 		}
-		pair, err := packfile.OpenPair(at.base, at.patch)
-		if err != nil {
+		if err := packs.AddPair(name, at.base, at.patch); err != nil {
 			return err
 		}
-		packs.Add(name, pair)
 	}
 	return w.stage(fores.IndexName, func(out *os.File) error {
-		size, err := writeIndex(out, packs.List, w.options.Compression)
+		size, err := packs.WriteIndex(out, w.options.Compression)
 		w.outcomes = append(w.outcomes, Outcome{Name: fores.IndexName, Action: Added, Written: size})
 		return err
 	})

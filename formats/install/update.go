@@ -68,7 +68,7 @@ func startUpdate(dirs Dirs, options fores.PatchOptions) (*update, error) {
 			u.targets, patches[fores.PatchPath(name)] = append(u.targets, location{path, fores.PatchPath(path)}), true
 		}
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return isPatch(name) && !patches[name] }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return packfile.IsPatch(name) && !patches[name] }); i >= 0 {
 		return nil, fmt.Errorf("%s has no base beside it; update from a folder of full packs, or copy a folder of patches over the installed files", filepath.Join(dirs.Release, names[i]))
 	}
 	if len(u.targets) == 0 {
@@ -142,7 +142,7 @@ func (u *update) cleanUp() error {
 	for _, name := range names {
 		if atomicfile.IsTempName(name) {
 			_ = u.Remove(name) // it may be the index of a game that is starting
-		} else if base, isBackup := strings.CutSuffix(name, packfile.BackupSuffix); isBackup && isPack(base) {
+		} else if base, isBackup := strings.CutSuffix(name, packfile.BackupSuffix); isBackup && packfile.IsPack(base) {
 			if err := packfile.Restore(u.Dir, u.join(base)); err != nil {
 				return err
 			}
@@ -152,7 +152,7 @@ func (u *update) cleanUp() error {
 }
 
 func (u *update) locate(name string) (at location, err error) {
-	if patch := fores.PatchPath(name); isPack(name) && u.has(patch) {
+	if patch := fores.PatchPath(name); packfile.IsPack(name) && u.has(patch) {
 		at.patch = u.join(patch)
 	}
 	at.base, err = packfile.Find(u.dirs, name)
@@ -185,7 +185,7 @@ func (u *update) apply(ctx context.Context, s *step) (err error) {
 		}
 		u.outcomes = append(u.outcomes, Outcome{Name: patch, Action: Removed, Reason: outdatedPatch})
 	}
-	if !isPack(s.Name) {
+	if !packfile.IsPack(s.Name) {
 		return nil
 	}
 	return u.drop(s.Name + packfile.BackupSuffix)
@@ -193,7 +193,7 @@ func (u *update) apply(ctx context.Context, s *step) (err error) {
 
 // remember notes the files that a step has left, all of which it has checked.
 func (u *update) remember(s *step, in record) error {
-	if !isPack(s.Name) {
+	if !packfile.IsPack(s.Name) {
 		return nil
 	}
 	if s.Action == Unchanged && !s.dropPatch {

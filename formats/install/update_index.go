@@ -2,7 +2,6 @@ package install
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -32,7 +31,7 @@ func (u *update) rebuildIndex() error {
 			outcome.Action = Replaced
 		}
 		err := u.replace(fores.IndexName, func(out locked.File) (err error) {
-			outcome.Written, err = writeIndex(out, packs.List, u.options.Compression)
+			outcome.Written, err = packs.WriteIndex(out, u.options.Compression)
 			return err
 		})
 		if err != nil {
@@ -69,12 +68,4 @@ func isSound(path string, packs []fores.Pack) bool {
 	}
 	index, err := file.Over(packs)
 	return err == nil && index.Verify() == nil
-}
-
-func writeIndex(out io.WriterAt, packs []fores.Pack, compression fores.Compression) (int64, error) {
-	writer := io.NewOffsetWriter(out, 0)
-	if err := fores.WriteIndex(writer, packs, compression); err != nil {
-		return 0, err
-	}
-	return writer.Seek(0, io.SeekCurrent)
 }

@@ -3,14 +3,24 @@ package packfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/locked"
 )
+
+// IsPatch reports whether name, in any case of letters, is that of a patch.
+func IsPatch(name string) bool { return strings.HasSuffix(strings.ToLower(name), fores.PatchExt) }
+
+// IsPack reports whether name, in any case of letters, is that of a full .fores.
+func IsPack(name string) bool {
+	return strings.HasSuffix(strings.ToLower(name), fores.Ext) && !IsPatch(name)
+}
 
 // A Pair is an open base, seen through its patch if it has one.
 type Pair struct {
@@ -122,9 +132,17 @@ type Packs struct {
 	pairs []*Pair
 }
 
-// Add appends pair, and takes over closing it.
-func (p *Packs) Add(name string, pair *Pair) {
+func (p *Packs) add(name string, pair *Pair) {
 	p.List, p.pairs = append(p.List, fores.Pack{Name: name, Reader: pair.Reader}), append(p.pairs, pair)
+}
+
+// AddPair adds the pair that [OpenPair] opens, under name.
+func (p *Packs) AddPair(name, base, patch string) error {
+	pair, err := OpenPair(base, patch)
+	if err == nil {
+		p.add(name, pair)
+	}
+	return err
 }
 
 // AddInstalled adds the named packs as a game finds them: each base in the last
@@ -135,9 +153,18 @@ func (p *Packs) AddInstalled(dirs []string, names ...string) error {
 		if err != nil {
 			return err
 		}
-		p.Add(name, pair)
+		p.add(name, pair)
 	}
 	return nil
+}
+
+// WriteIndex writes the index of the packs to out, and returns its size.
+func (p *Packs) WriteIndex(out io.WriterAt, compression fores.Compression) (int64, error) {
+	writer := io.NewOffsetWriter(out, 0)
+	if err := fores.WriteIndex(writer, p.List, compression); err != nil {
+		return 0, err
+	}
+	return writer.Seek(0, io.SeekCurrent)
 }
 
 // Close closes all that was added.

@@ -35,11 +35,9 @@ func (c *indexCommand) Run() error {
 	var packs packfile.Packs
 	defer packs.Close()
 	for _, name := range fores.Indexed(names) {
-		pair, err := packfile.OpenPair(paths[name+fores.Ext], "")
-		if err != nil {
+		if err := packs.AddPair(name, paths[name+fores.Ext], ""); err != nil {
 			return err
 		}
-		packs.Add(name, pair)
 	}
 	return atomicfile.Write(c.Output, func(out *os.File) error {
 		return fores.WriteIndex(out, packs.List, fores.DefaultCompression())

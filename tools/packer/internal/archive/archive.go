@@ -109,3 +109,11 @@ func Files(entries []Entry) []formats.File {
 	}
 	return files
 }
+
+// TotalSize adds up the sizes of entries.
+func TotalSize(entries []Entry) (total int64) {
+	for i := range entries {
+		total += entries[i].Size
+	}
+	return total
+}

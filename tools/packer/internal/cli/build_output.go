@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,8 +12,8 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/formats/mount"
 	"github.com/rules-pak/rules_pak/internal/atomicfile"
+	"github.com/rules-pak/rules_pak/internal/packfile"
 	"github.com/rules-pak/rules_pak/internal/same"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
@@ -48,29 +47,24 @@ func (b *outputBatch) addPack(ctx context.Context, con *console.Console, j job, 
 // addIndex indexes the named packs of dir, as they will be after the commit.
 // Like a Bazel action it ignores patches, so that both write the same bytes.
 func (b *outputBatch) addIndex(con *console.Console, names []string, dir string) error {
-	var packs []fores.Pack
+	var packs packfile.Packs
+	defer packs.Close()
 	for _, name := range fores.Indexed(names) {
 		path := filepath.Join(dir, name+fores.Ext)
 		if i := slices.IndexFunc(*b, func(out output) bool { return out.Path == path && !out.unchanged }); i >= 0 {
 			path = (*b)[i].Temp
 		}
-		opened, err := mount.OpenPair(path, "")
-		if errors.Is(err, fs.ErrNotExist) {
+		if err := packs.AddPair(name, path, ""); errors.Is(err, fs.ErrNotExist) {
 			con.Warnf("%s is not written, as %s is not built yet", fores.IndexName, path)
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("%s needs %w; build that pack too", fores.IndexName, err)
 		}
-		defer opened.Close()
-		packs = append(packs, fores.Pack{Name: name, Reader: opened.Reader})
 	}
 	out := output{isIndex: true}
 	var err error
-	out.Staged, err = atomicfile.Stage(filepath.Join(dir, fores.IndexName), func(file *os.File) error {
-		if err := fores.WriteIndex(file, packs, fores.DefaultCompression()); err != nil {
-			return err
-		}
-		out.size, err = file.Seek(0, io.SeekCurrent)
+	out.Staged, err = atomicfile.Stage(filepath.Join(dir, fores.IndexName), func(file *os.File) (err error) {
+		out.size, err = packs.WriteIndex(file, fores.DefaultCompression())
 		return err
 	})
 	if err == nil {

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
+	"github.com/rules-pak/rules_pak/internal/packfile"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -24,7 +24,7 @@ func (*compactCommand) Help() string {
 }
 
 func (c *compactCommand) Run(ctx context.Context, con *console.Console) (err error) {
-	if name := strings.ToLower(c.Out); !strings.HasSuffix(name, fores.Ext) || strings.HasSuffix(name, fores.PatchExt) {
+	if !packfile.IsPack(c.Out) {
 		return usagef("%q is not the name of a full pack; end it in .fores, without .patch", c.Out)
 	}
 	options := fores.Options{Dedup: !c.NoDedup}

@@ -75,7 +75,7 @@ func (c *diffCommand) diff(ctx context.Context, con *console.Console) (bool, err
 		}
 	}
 	var changes []compare.Change
-	err := con.Track("comparing", formats.TotalSize(archive.Files(sides[1].entries)), func(work formats.Work) (err error) {
+	err := con.Track("comparing", archive.TotalSize(sides[1].entries), func(work formats.Work) (err error) {
 		changes, err = compare.Entries(ctx, sides[0].entries, sides[1].entries, work)
 		return err
 	})

@@ -36,7 +36,7 @@ func (c *indexCommand) Run(con *console.Console) error {
 	}
 	names := make([]string, len(c.Packs))
 	for i, path := range c.Packs {
-		names[i] = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		names[i] = stem(path)
 	}
 	var packs []fores.Pack
 	for i := len(names) - len(fores.Indexed(names)); i < len(names); i++ {

@@ -77,9 +77,7 @@ func (c *reportCommand) Run(ctx context.Context, con *console.Console) error {
 func contentSize(packs []report.Pack) (size int64) {
 	for _, p := range packs {
 		if p.Archive != nil {
-			for _, entry := range p.Archive.Entries() {
-				size += entry.Size
-			}
+			size += archive.TotalSize(p.Archive.Entries())
 		}
 	}
 	return size
@@ -126,7 +124,6 @@ func (c *reportCommand) pairs() ([]reportPair, error) {
 // Only a whole build shows that a pack is gone.
 func pairEarlier(pairs []reportPair, earlier []string, isWholeBuild bool) ([]reportPair, error) {
 	count := len(earlier)
-	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 	for _, nameOf := range []func(string) string{filepath.Base, stem} {
 		for i, pair := range pairs {
 			at := slices.IndexFunc(earlier, func(path string) bool { return strings.EqualFold(nameOf(path), nameOf(pair.now)) })

@@ -67,7 +67,7 @@ func (c *verifyCommand) verify(ctx context.Context, con *console.Console, path s
 			con.Warnf("%s: the last %s of the patch belong to no commit; an update or a copy was cut short", path, console.Size(patch.Unfinished()))
 		}
 	}
-	total := formats.TotalSize(archive.Files(a.Entries()))
+	total := archive.TotalSize(a.Entries())
 	if err := con.Track(path, total, func(work formats.Work) error { return a.Verify(ctx, work) }); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

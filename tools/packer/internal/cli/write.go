@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/packfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
@@ -29,14 +30,13 @@ func (f writeFlags) settings(archivePath string) (manifest.Pack, error) {
 	if !known {
 		return manifest.Pack{}, usagef("%q has no archive's extension; end it in .vfs or .fores", archivePath)
 	}
-	name := strings.TrimSuffix(filepath.Base(archivePath), filepath.Ext(archivePath))
-	if format == manifest.Fores && strings.HasSuffix(strings.ToLower(name), ".patch") {
+	if packfile.IsPatch(archivePath) {
 		return manifest.Pack{}, usagef(`%q is the name of a patch; choose another, or use "packer patch"`, archivePath)
 	}
 	if f.KeepTimes && format != manifest.VFS {
 		return manifest.Pack{}, usagef("--keep-times applies only to .vfs; remove it")
 	}
-	p := manifest.NewPack(name, format)
+	p := manifest.NewPack(stem(archivePath), format)
 	p.ForceNames = f.ForceNames
 	dedup := ""
 	if f.NoDedup {
@@ -52,6 +52,9 @@ func (f writeFlags) settings(archivePath string) (manifest.Pack, error) {
 	}
 	return p, nil
 }
+
+// stem returns the name of the file at path without its extension.
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // write writes one archive, and says so.
 func (f writeFlags) write(ctx context.Context, con *console.Console, p manifest.Pack, files []formats.File, path, howToForce string) error {
