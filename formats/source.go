@@ -5,7 +5,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/rules-pak/rules_pak/internal/rawfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
 // FromBytes returns a file at path that holds data.
@@ -39,8 +39,20 @@ type diskSource struct {
 	size int64
 }
 
-func (s diskSource) Open() (io.ReadCloser, error) { return rawfile.Open(s.path, s.size) }
+func (s diskSource) Open() (io.ReadCloser, error) { return disk.OpenRegular(s.path, s.size) }
 func (s diskSource) String() string               { return s.path }
+
+// WithOrigin returns source under another name in messages. A writer that can
+// copy the payload of source as it is still does.
+func WithOrigin(source Source, origin string) Source { return renamedSource{source, origin} }
+
+type renamedSource struct {
+	Source
+	origin string
+}
+
+func (s renamedSource) String() string { return s.origin }
+func (s renamedSource) Unwrap() Source { return s.Source }
 
 // FromFS lists every file and folder of fsys, which must hold nothing else.
 func FromFS(fsys fs.FS) ([]File, error) {

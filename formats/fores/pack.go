@@ -1,6 +1,7 @@
 package fores
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,13 +35,22 @@ func afterLast[T any](list []T, matches func(T) bool) []T {
 	return list
 }
 
-// CheckPackName refuses a name that would not give a base in the game's folder.
+// CheckPackName says why a game cannot have a pack of this name. A name may
+// lead into a folder, as Art/Tiles does.
 func CheckPackName(name string) error {
-	const maxFileName = 1 << 10 // above that of any file system
-	if len(name) > maxFileName || checkPath(name) != nil || strings.Contains(name, "/") || strings.HasSuffix(name+Ext, PatchExt) {
-		return fmt.Errorf("%.200q cannot be the name of a pack: it must be a plain file name that does not end in \".patch\"", name)
+	const longest = 1 << 10 // above the file names of any system
+	err := checkPath(name)
+	switch {
+	case len(name) > longest:
+		err = errors.New("is too long")
+	case strings.Contains(name, ".."):
+		err = errors.New(`has "..", at which the engine's updater stops`)
+	case strings.HasSuffix(strings.ToLower(name)+Ext, PatchExt):
+		err = errors.New(`ends in ".patch", and would be taken for the patch of another pack`)
+	case err == nil:
+		return nil
 	}
-	return nil
+	return fmt.Errorf("the pack name %.200q %w; rename the pack", name, err)
 }
 
 // checkIndexNames also refuses repeats, by which a small index could have one

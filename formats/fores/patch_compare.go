@@ -32,12 +32,12 @@ func (p *planner) holds(ctx context.Context, local, wanted Resource) (bool, erro
 			return false, unlessCorrupt(err)
 		}
 	}
-	return p.areTwins(local, wanted)
+	return p.haveEqualBytes(local, wanted)
 }
 
-// areTwins reports whether two resources of equal hash and size have equal
+// haveEqualBytes reports whether two resources of equal hash and size have equal
 // bytes.
-func (p *planner) areTwins(a, wanted Resource) (bool, error) {
+func (p *planner) haveEqualBytes(a, wanted Resource) (bool, error) {
 	if p.RemoteTarget {
 		return true, nil
 	}

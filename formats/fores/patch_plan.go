@@ -45,7 +45,8 @@ func PlanPatch(ctx context.Context, pair, target *Reader, options PatchOptions) 
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	// Passing over it would lead to some older release, in silence.
+	// A reader falls back from a damaged patch to an earlier commit, and the
+	// pair would be taken to that older release.
 	if target.patch.Damage != nil {
 		return nil, blameTarget(target.patch.Damage)
 	}
@@ -102,19 +103,19 @@ func storedSize(resources []Resource) (size int64) {
 	return size
 }
 
-// A content is what the format knows a resource's bytes by.
-type content struct {
+// A contentID is what the format knows a resource's bytes by.
+type contentID struct {
 	hash uint64
 	size int64
 }
 
-func (e Entry) content() content { return content{e.Hash, e.Size} }
+func (e Entry) contentID() contentID { return contentID{e.Hash, e.Size} }
 
 // firstWith maps each content to the first entry that has it.
-func (c catalog) firstWith() map[content]int {
-	first := make(map[content]int, c.count)
+func (c catalog) firstWith() map[contentID]int {
+	first := make(map[contentID]int, c.count)
 	for i := c.count - 1; i >= 0; i-- {
-		first[c.entry(i).content()] = i
+		first[c.entry(i).contentID()] = i
 	}
 	return first
 }
@@ -133,7 +134,7 @@ func (p *planner) isCurrent(ctx context.Context) (bool, error) {
 	seen := make(map[[2]Entry]bool, p.pair.Len())
 	for i := range p.pair.Len() {
 		local, wanted := p.pair.catalog.entry(i), p.target.catalog.entry(i)
-		if local.Path != wanted.Path || local.content() != wanted.content() {
+		if local.Path != wanted.Path || local.contentID() != wanted.contentID() {
 			return false, nil
 		}
 		if both := [2]Entry{local.pathless(), wanted.pathless()}; !seen[both] {
@@ -164,15 +165,15 @@ func (p *planner) place(ctx context.Context) (entries []Entry, copies []Resource
 	if err := p.reuse(ctx, leaders, entries); err != nil {
 		return nil, nil, err
 	}
-	end, firstCopied := p.pair.patch.end(), map[content]int{}
+	end, firstCopied := p.pair.patch.end(), map[contentID]int{}
 	for i := range entries {
 		wanted := p.target.At(i)
 		twin := leaderOf[wanted.pathless()]
 		if twin == i && entries[i] == (Entry{}) {
-			earlier, copied := firstCopied[wanted.content()]
+			earlier, copied := firstCopied[wanted.contentID()]
 			if !copied {
-				firstCopied[wanted.content()] = i
-			} else if copied, err = p.areTwins(p.target.At(earlier), wanted); err != nil {
+				firstCopied[wanted.contentID()] = i
+			} else if copied, err = p.haveEqualBytes(p.target.At(earlier), wanted); err != nil {
 				return nil, nil, err
 			}
 			if copied {
@@ -198,21 +199,21 @@ func (e Entry) at(offset int64) Entry {
 func (p *planner) reuse(ctx context.Context, wanted []int, entries []Entry) error {
 	base := p.pair.Base()
 	inBase := base.catalog.firstWith()
-	var inCommit map[content]int
+	var inCommit map[contentID]int
 	if p.pair.patch.Committed > 0 {
 		inCommit = p.pair.catalog.firstWith()
 	}
 	return p.each(ctx, len(wanted), func(job int) error {
 		resource := p.target.At(wanted[job])
 		candidates := make([]Resource, 0, 3)
-		if i, found := inBase[resource.content()]; found {
+		if i, found := inBase[resource.contentID()]; found {
 			candidates = append(candidates, base.At(i))
 		}
-		if i, found := inCommit[resource.content()]; found {
+		if i, found := inCommit[resource.contentID()]; found {
 			candidates = append(candidates, p.pair.At(i))
 		}
 		// This is reached only if the first of a content is damaged or a collision.
-		if local, found := p.pair.Lookup(resource.Path); found && local.content() == resource.content() {
+		if local, found := p.pair.Lookup(resource.Path); found && local.contentID() == resource.contentID() {
 			candidates = append(candidates, local)
 		}
 		for _, local := range slices.CompactFunc(candidates, func(a, b Resource) bool { return a.pathless() == b.pathless() }) {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/fnv"
-	"github.com/rules-pak/rules_pak/internal/same"
 	"github.com/rules-pak/rules_pak/internal/treefs"
 )
 
@@ -52,15 +52,15 @@ func (r Resource) ReadAll(buf []byte) ([]byte, error) {
 // Equal compares the bytes of two resources. Payloads that are stored alike are
 // not decoded, and so not checked.
 func (r Resource) Equal(other Resource) (bool, error) {
-	if r.content() != other.content() {
+	if r.contentID() != other.contentID() {
 		return false, nil
 	}
 	if r.fingerprint() == other.fingerprint() {
-		if equal, err := same.Bytes(r.payload(r.file).stored(), other.payload(other.file).stored()); equal || err != nil {
+		if equal, err := content.Equal(r.payload(r.file).stored(), other.payload(other.file).stored()); equal || err != nil {
 			return equal, err
 		}
 	}
-	return same.Sources(r, other)
+	return content.EqualSources(r, other)
 }
 
 func (r Resource) readError(err error) error {

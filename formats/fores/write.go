@@ -59,8 +59,7 @@ func write(ctx context.Context, out formats.Output, files []formats.File, option
 	w := &writer{options, files, make([]Entry, len(files)), newDataSection(out, options.Dedup)}
 	for i, file := range files {
 		w.entries[i] = Entry{Path: file.Path, Size: file.Size}
-		if source, ok := file.Source.(interface{ resource() Resource }); ok && link {
-			from := source.resource()
+		if from, ok := resourceOf(file.Source); ok && link {
 			w.entries[i] = Entry{Path: file.Path, Size: from.Size, Hash: from.Hash, Codec: from.Codec}
 			files[i].Size, files[i].Source = from.StoredSize, encodedSource{file.Source, from.payload(from.file)}
 		}
@@ -113,6 +112,16 @@ func (w *writer) writePayloads(ctx context.Context, first, end int, largeCodec C
 }
 
 func (r Resource) resource() Resource { return r }
+
+func resourceOf(source formats.Source) (Resource, bool) {
+	switch source := source.(type) {
+	case interface{ resource() Resource }:
+		return source.resource(), true
+	case interface{ Unwrap() formats.Source }:
+		return resourceOf(source.Unwrap())
+	}
+	return Resource{}, false
+}
 
 // An encodedSource gives a payload as it is stored.
 type encodedSource struct {

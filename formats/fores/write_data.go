@@ -4,9 +4,9 @@ import (
 	"io"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/content"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fnv"
-	"github.com/rules-pak/rules_pak/internal/rawfile"
-	"github.com/rules-pak/rules_pak/internal/same"
 )
 
 // A position is an offset in a pack and the PackHash up to there. Going back
@@ -50,7 +50,7 @@ func (d *dataSection) append(b []byte) error {
 	if needed := d.end.offset + int64(len(b)); needed > d.reserved {
 		const longestStep = 32 << 20
 		upTo := needed + min(needed, longestStep)
-		rawfile.Reserve(d.out, d.reserved, upTo-d.reserved)
+		disk.Reserve(d.out, d.reserved, upTo-d.reserved)
 		d.reserved = upTo
 	}
 	_, err := d.out.WriteAt(b, d.end.offset)
@@ -73,7 +73,7 @@ func (d *dataSection) mayHold(entry *Entry) bool { return len(d.offsets[entry.fi
 // which lie at offset in file.
 func (d *dataSection) share(entry *Entry, file io.ReaderAt, offset int64) (bool, error) {
 	for _, earlier := range d.offsets[entry.fingerprint()] {
-		equal, err := same.Bytes(io.NewSectionReader(d.out, earlier, entry.StoredSize), io.NewSectionReader(file, offset, entry.StoredSize))
+		equal, err := content.Equal(io.NewSectionReader(d.out, earlier, entry.StoredSize), io.NewSectionReader(file, offset, entry.StoredSize))
 		if equal {
 			entry.Offset = earlier
 		}

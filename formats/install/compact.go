@@ -7,8 +7,8 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/locked"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // Compact writes the view of base through patch as one full pack at the path
@@ -25,8 +25,8 @@ func Compact(ctx context.Context, base, patch, out string, options fores.Options
 	if f.has(name) {
 		outcome.Action = Replaced
 	}
-	err = f.replace(name, func(file locked.File) error {
-		pair, err := packfile.OpenPair(base, patch)
+	_, err = f.replace(name, func(file disk.File) error {
+		pair, err := gamedir.OpenPair(base, patch)
 		if err != nil {
 			return err
 		}
@@ -50,7 +50,7 @@ func Compact(ctx context.Context, base, patch, out string, options fores.Options
 	return outcomes, nil
 }
 
-func compactTo(ctx context.Context, out formats.Output, pair *packfile.Pair, options fores.Options) (int64, error) {
+func compactTo(ctx context.Context, out formats.Output, pair *gamedir.Pair, options fores.Options) (int64, error) {
 	options.ForceNames = true // the pair has them already
 	size, err := fores.Link(ctx, out, pair.Files(), options)
 	if err != nil {

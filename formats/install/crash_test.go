@@ -21,21 +21,20 @@ import (
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/formats/mount"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
-	"github.com/rules-pak/rules_pak/internal/locked"
 )
 
 // A watcher hears of each change to a folder just before it, and can make it fail.
 type watcher func(step string) error
 
-func watched(watch watcher) func(locked.Dir) locked.Dir {
-	return func(dir locked.Dir) locked.Dir { return watchedDir{dir, watch} }
+func watched(watch watcher) func(disk.Dir) disk.Dir {
+	return func(dir disk.Dir) disk.Dir { return watchedDir{dir, watch} }
 }
 
 func (w watcher) do(step, name string, change func() error) error {
-	if atomicfile.IsTempName(name) {
+	if disk.IsTempName(name) {
 		name = "temp"
 	}
 	if err := w(step + " " + name); err != nil {
@@ -45,11 +44,11 @@ func (w watcher) do(step, name string, change func() error) error {
 }
 
 type watchedDir struct {
-	locked.Dir
+	disk.Dir
 	watch watcher
 }
 
-func (d watchedDir) open(step, name string, open func(string) (locked.File, error)) (locked.File, error) {
+func (d watchedDir) open(step, name string, open func(string) (disk.File, error)) (disk.File, error) {
 	file := watchedFile{name: name, watch: d.watch}
 	err := d.watch.do(step, name, func() (err error) {
 		file.File, err = open(name)
@@ -58,10 +57,10 @@ func (d watchedDir) open(step, name string, open func(string) (locked.File, erro
 	return file, err
 }
 
-func (d watchedDir) Create(name string) (locked.File, error) {
+func (d watchedDir) Create(name string) (disk.File, error) {
 	return d.open("create", name, d.Dir.Create)
 }
-func (d watchedDir) Edit(name string) (locked.File, error) { return d.open("open", name, d.Dir.Edit) }
+func (d watchedDir) Edit(name string) (disk.File, error) { return d.open("open", name, d.Dir.Edit) }
 
 // Syncs do nothing: no test cuts the power, and they would take most of the time.
 func (d watchedDir) Sync() error  { return d.watch("sync folder") }
@@ -76,7 +75,7 @@ func (d watchedDir) Rename(from, to string) error {
 }
 
 type watchedFile struct {
-	locked.File
+	disk.File
 	name  string
 	watch watcher
 }
@@ -93,6 +92,9 @@ func (f watchedFile) WriteAt(b []byte, offset int64) (int, error) {
 	})
 	return n, err
 }
+
+// Write serves those who write a file in one go.
+func (f watchedFile) Write(b []byte) (int, error) { return f.WriteAt(b, 0) }
 
 func (f watchedFile) Truncate(size int64) error {
 	return f.watch.do("truncate", f.name, func() error { return f.File.Truncate(size) })

@@ -12,8 +12,8 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/vfs"
-	"github.com/rules-pak/rules_pak/internal/packfile"
-	"github.com/rules-pak/rules_pak/internal/same"
+	"github.com/rules-pak/rules_pak/internal/content"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // A location is the paths of an archive and of its patch. Either is empty if
@@ -25,7 +25,7 @@ type step struct {
 	Outcome
 	installed location
 	// target has no Reader for a .vfs.
-	target *packfile.Pair
+	target *gamedir.Pair
 
 	plan       *fores.PatchPlan
 	patchBound bool
@@ -45,21 +45,21 @@ func (s steps) close() {
 const vfsExt = ".vfs"
 
 func hasExt(name, ext string) bool { return strings.HasSuffix(strings.ToLower(name), ext) }
-func isArchive(name string) bool   { return packfile.IsPack(name) || hasExt(name, vfsExt) }
+func isArchive(name string) bool   { return gamedir.IsPack(name) || hasExt(name, vfsExt) }
 
 // decide applies the format's rule, reading only. It does not read again what
 // is known to have been verified. The step holds the target open.
 func decide(ctx context.Context, installed, target location, known verified, options fores.PatchOptions) (*step, error) {
 	s := &step{Outcome: Outcome{Name: filepath.Base(target.base), Action: Unchanged}, installed: installed}
 	var err error
-	if packfile.IsPack(s.Name) {
-		if s.target, err = packfile.OpenPair(target.base, target.patch); err != nil {
+	if gamedir.IsPack(s.Name) {
+		if s.target, err = gamedir.OpenPair(target.base, target.patch); err != nil {
 			return nil, err
 		}
 		err = s.decidePack(ctx, known, options)
 	} else {
-		s.target = new(packfile.Pair)
-		if s.target.BaseFile, err = packfile.Open(target.base); err != nil {
+		s.target = new(gamedir.Pair)
+		if s.target.BaseFile, err = gamedir.Open(target.base); err != nil {
 			return nil, err
 		}
 		err = s.decideVFS()
@@ -78,7 +78,7 @@ func (s *step) decidePack(ctx context.Context, known verified, options fores.Pat
 	if s.installed.base == "" {
 		return s.replacePack(ctx, "")
 	}
-	pair, err := packfile.OpenPair(s.installed.base, s.installed.patch)
+	pair, err := gamedir.OpenPair(s.installed.base, s.installed.patch)
 	if err == nil {
 		defer pair.Close() // Windows cannot replace an open file
 		s.baseOpens, s.patchBound, s.seen = true, pair.Patch().Bound, stampsOf(pair, s.target)
@@ -132,14 +132,14 @@ func (s *step) decideVFS() error {
 		s.replace("")
 		return nil
 	}
-	installed, err := packfile.Open(s.installed.base)
+	installed, err := gamedir.Open(s.installed.base)
 	if err != nil {
 		return err
 	}
 	defer installed.Close()
 	equal := installed.Size() == target.Size()
 	if equal {
-		equal, err = same.Bytes(installed, io.NewSectionReader(target, 0, target.Size()))
+		equal, err = content.Equal(installed, io.NewSectionReader(target, 0, target.Size()))
 	}
 	if !equal {
 		s.replace("a .vfs has no patches")
@@ -160,7 +160,7 @@ func (s *step) writeWhole(ctx context.Context, out formats.Output, threads int) 
 	return err
 }
 
-func checkCopy(out io.ReaderAt, size int64, of *packfile.Pair, verify func(*fores.Reader) error) error {
+func checkCopy(out io.ReaderAt, size int64, of *gamedir.Pair, verify func(*fores.Reader) error) error {
 	copied, err := fores.NewReader(out, size)
 	if err == nil {
 		err = verify(copied)
@@ -171,7 +171,7 @@ func checkCopy(out io.ReaderAt, size int64, of *packfile.Pair, verify func(*fore
 	return nil
 }
 
-func copyFile(ctx context.Context, out io.WriterAt, from *packfile.File) (int64, error) {
+func copyFile(ctx context.Context, out io.WriterAt, from *gamedir.File) (int64, error) {
 	buf := make([]byte, min(from.Size(), 1<<20))
 	for offset := int64(0); offset < from.Size(); offset += int64(len(buf)) {
 		buf = buf[:min(int64(len(buf)), from.Size()-offset)]

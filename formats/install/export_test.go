@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/locked"
+	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
 const RecordName = recordName
 
 // UpdateThrough is Update with a wrapper around the locked folder.
-func UpdateThrough(ctx context.Context, dirs Dirs, wrap func(locked.Dir) locked.Dir) ([]Outcome, error) {
+func UpdateThrough(ctx context.Context, dirs Dirs, wrap func(disk.Dir) disk.Dir) ([]Outcome, error) {
 	u, err := startUpdate(dirs, fores.DefaultPatchOptions())
 	if err != nil {
 		return nil, err

@@ -6,56 +6,41 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
-	"github.com/rules-pak/rules_pak/internal/locked"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // A folder is a writable folder whose lock is held. Its changes are durable.
 type folder struct {
-	locked.Dir
+	disk.Dir
 	path string
 }
 
 func lockFolder(path string) (folder, error) {
-	if packfile.InAPK(path) {
+	if gamedir.InAPK(path) {
 		return folder{}, fmt.Errorf("%s lies inside an APK, which cannot be written to; name a writable folder", path)
 	}
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return folder{}, err
 	}
-	dir, err := locked.Open(path)
+	dir, err := disk.Lock(path)
 	return folder{dir, path}, err
 }
 
-func (f folder) join(name string) string { return filepath.Join(f.path, name) }
-
 func (f folder) has(name string) bool {
-	_, err := os.Lstat(f.join(name))
+	_, err := os.Lstat(f.Join(name))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// replace gives name either its old bytes or all that write makes.
-func (f folder) replace(name string, write func(locked.File) error) error {
-	temp := atomicfile.TempName()
-	file, err := f.Create(temp)
+// replace gives name either its old bytes or all that write makes, and returns their number.
+func (f folder) replace(name string, write func(disk.File) error) (int64, error) {
+	size, err := disk.Replace(f.Dir, name, write)
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", f.join(name), err)
+		return 0, fmt.Errorf("writing %s: %w", f.Join(name), err)
 	}
-	if err = write(file); err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = f.Rename(temp, name)
-	}
-	if err != nil {
-		_ = f.Remove(temp) // or the next run will
-		return fmt.Errorf("writing %s: %w", f.join(name), err)
-	}
-	return f.Sync()
+	return size, nil
 }
 
 // drop removes name if it exists.
@@ -93,14 +78,14 @@ func (f folder) appendTo(ctx context.Context, name string, plan *fores.PatchPlan
 		return err
 	}
 	if err := errors.Join(plan.Apply(ctx, file), file.Close()); err != nil {
-		return fmt.Errorf("%s: %w", f.join(name), err)
+		return fmt.Errorf("%s: %w", f.Join(name), err)
 	}
 	return f.Sync()
 }
 
 // confirmBase catches a writer that ignores the lock, such as a file manager.
 func confirmBase(path string, planned stamp) error {
-	file, err := packfile.Open(path)
+	file, err := gamedir.Open(path)
 	if err != nil {
 		return err
 	}

@@ -11,11 +11,11 @@
 package install
 
 import (
-	"github.com/rules-pak/rules_pak/internal/locked"
+	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
 // ErrLocked marks a refusal because another writer is at work in the folder.
-var ErrLocked = locked.ErrBusy
+var ErrLocked = disk.ErrBusy
 
 // An Action is what was done about a file.
 type Action string

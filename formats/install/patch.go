@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // Patch appends to the file patch what takes it and the file base to target,
@@ -20,7 +20,7 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 		return Outcome{}, err
 	}
 	defer f.Close()
-	pair, err := packfile.OpenPair(base, patch)
+	pair, err := gamedir.OpenPair(base, patch)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -46,9 +46,9 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 }
 
 // checkDisposable keeps a mistyped path from being deleted as a damaged patch.
-func checkDisposable(pair *packfile.Pair) error {
+func checkDisposable(pair *gamedir.Pair) error {
 	file := pair.PatchFile
-	if file == nil || packfile.IsPatch(file.Path) {
+	if file == nil || gamedir.IsPatch(file.Path) {
 		return nil
 	}
 	magic, err := io.ReadAll(io.NewSectionReader(file, 0, int64(len(fores.PatchMagic))))

@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // A Release is the input of [WriteRelease]. Files are matched by the last part
@@ -45,8 +44,8 @@ func WriteRelease(ctx context.Context, dir string, release Release, options fore
 	} else if len(entries) > 0 {
 		return nil, fmt.Errorf("%s is not empty, and its files would be shipped too; name a new folder", dir)
 	}
-	w := &releaseWriter{dir: dir, options: options, files: files}
-	defer w.discard()
+	w := &releaseWriter{batch: disk.Batch{Dir: disk.Unlocked(dir)}, options: options, files: files}
+	defer w.batch.Discard()
 	for _, pack := range release.Packs {
 		if err := w.addArchive(ctx, pack); err != nil {
 			return nil, err
@@ -57,12 +56,7 @@ func WriteRelease(ctx context.Context, dir string, release Release, options fore
 			return nil, err
 		}
 	}
-	for _, file := range w.staged {
-		if err := file.Commit(); err != nil {
-			return nil, err
-		}
-	}
-	return w.outcomes, nil
+	return w.outcomes, w.batch.Commit()
 }
 
 func (r Release) shippedByName() (map[string]string, error) {
@@ -80,10 +74,10 @@ func (r Release) shippedByName() (map[string]string, error) {
 	shipped := map[string]string{}
 	for _, path := range r.Shipped {
 		name := filepath.Base(path)
-		if !isArchive(name) && !packfile.IsPatch(name) && !hasExt(name, filepath.Ext(fores.IndexName)) {
+		if !isArchive(name) && !gamedir.IsPatch(name) && !hasExt(name, filepath.Ext(fores.IndexName)) {
 			return nil, fmt.Errorf("the shipped file %s is not named as an archive, a patch or an index; give it the name that it has in the game's folder", path)
 		}
-		if _, err := os.Stat(path); packfile.IsPatch(name) && err != nil { // or it would pass for no patch
+		if _, err := os.Stat(path); gamedir.IsPatch(name) && err != nil { // or it would pass for no patch
 			return nil, err
 		}
 		shipped[name] = path
@@ -92,25 +86,16 @@ func (r Release) shippedByName() (map[string]string, error) {
 }
 
 type releaseWriter struct {
-	dir     string
+	batch   disk.Batch
 	options fores.PatchOptions
 	// files tells where the bytes lie that players will have under each name.
 	files    map[string]string
-	staged   []atomicfile.Staged
 	outcomes []Outcome
 }
 
-func (w *releaseWriter) discard() {
-	for _, file := range w.staged {
-		file.Discard()
-	}
-}
-
-func (w *releaseWriter) stage(name string, write func(*os.File) error) error {
-	file, err := atomicfile.Stage(filepath.Join(w.dir, name), write)
-	if err == nil {
-		w.staged, w.files[name] = append(w.staged, file), file.Temp
-	}
+func (w *releaseWriter) stage(name string, write func(disk.File) error) error {
+	staged, err := w.batch.Stage(name, write)
+	w.files[name] = staged.Path
 	return err
 }
 
@@ -127,9 +112,9 @@ func (w *releaseWriter) addArchive(ctx context.Context, path string) error {
 	defer s.target.Close()
 	switch s.Action {
 	case Patched:
-		err = w.stage(fores.PatchPath(name), func(out *os.File) error { return writePatch(ctx, out, s) })
+		err = w.stage(fores.PatchPath(name), func(out disk.File) error { return writePatch(ctx, out, s) })
 	case Added, Replaced:
-		err = w.stage(name, func(out *os.File) error { return s.writeWhole(ctx, out, w.options.Threads) })
+		err = w.stage(name, func(out disk.File) error { return s.writeWhole(ctx, out, w.options.Threads) })
 	default:
 	}
 	if err == nil && s.dropPatch {
@@ -140,9 +125,9 @@ func (w *releaseWriter) addArchive(ctx context.Context, path string) error {
 }
 
 // writePatch appends to a copy of the shipped patch.
-func writePatch(ctx context.Context, out *os.File, s *step) error {
+func writePatch(ctx context.Context, out disk.File, s *step) error {
 	if s.patchBound {
-		shipped, err := packfile.Open(s.installed.patch)
+		shipped, err := gamedir.Open(s.installed.patch)
 		if err != nil {
 			return err
 		}
@@ -151,36 +136,31 @@ func writePatch(ctx context.Context, out *os.File, s *step) error {
 			return err
 		}
 	}
-	return s.plan.Apply(ctx, struct{ formats.Output }{out}) // a build needs no Sync
+	return s.plan.Apply(ctx, out)
 }
 
 func (w *releaseWriter) addEmptyPatch(name string) error {
-	base, err := packfile.OpenPair(w.files[name], "")
+	base, err := gamedir.OpenPair(w.files[name], "")
 	if err != nil {
 		return err
 	}
 	defer base.Close()
-	return w.stage(fores.PatchPath(name), func(out *os.File) error {
+	return w.stage(fores.PatchPath(name), func(out disk.File) error {
 		_, err := out.Write(base.EmptyPatch())
 		return err
 	})
 }
 
 func (w *releaseWriter) addIndex(names []string) error {
-	var packs packfile.Packs
-	defer packs.Close()
-	for _, name := range fores.Indexed(names) {
-		at := w.locate(name + fores.Ext)
-		if at.base == "" {
-			return fmt.Errorf("the index names %q, and %s is neither among today's packs nor among the shipped files", name, name+fores.Ext)
-		}
-		if err := packs.AddPair(name, at.base, at.patch); err != nil {
-			return err
-		}
-	}
-	return w.stage(fores.IndexName, func(out *os.File) error {
-		size, err := packs.WriteIndex(out, w.options.Compression)
-		w.outcomes = append(w.outcomes, Outcome{Name: fores.IndexName, Action: Added, Written: size})
-		return err
+	staged, err := w.batch.Stage(fores.IndexName, func(out disk.File) error {
+		return gamedir.WriteIndex(out, names, func(name string) (*gamedir.Pair, error) {
+			at := w.locate(name + fores.Ext)
+			if at.base == "" {
+				return nil, fmt.Errorf("the index names %q, and %s is neither among today's packs nor among the shipped files", name, name+fores.Ext)
+			}
+			return gamedir.OpenPair(at.base, at.patch)
+		}, w.options.Compression)
 	})
+	w.outcomes = append(w.outcomes, Outcome{Name: fores.IndexName, Action: Added, Written: staged.Size})
+	return err
 }

@@ -10,9 +10,8 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
-	"github.com/rules-pak/rules_pak/internal/locked"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // Dirs are the folders of an [Update].
@@ -52,7 +51,7 @@ type update struct {
 func startUpdate(dirs Dirs, options fores.PatchOptions) (*update, error) {
 	u := &update{dirs: []string{dirs.Install}, release: dirs.Release, options: options}
 	if dirs.Base != "" {
-		if err := packfile.CheckDir(dirs.Base); err != nil {
+		if err := gamedir.CheckDir(dirs.Base); err != nil {
 			return nil, err
 		}
 		u.dirs = []string{dirs.Base, dirs.Install}
@@ -68,7 +67,7 @@ func startUpdate(dirs Dirs, options fores.PatchOptions) (*update, error) {
 			u.targets, patches[fores.PatchPath(name)] = append(u.targets, location{path, fores.PatchPath(path)}), true
 		}
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return packfile.IsPatch(name) && !patches[name] }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return gamedir.IsPatch(name) && !patches[name] }); i >= 0 {
 		return nil, fmt.Errorf("%s has no base beside it; update from a folder of full packs, or copy a folder of patches over the installed files", filepath.Join(dirs.Release, names[i]))
 	}
 	if len(u.targets) == 0 {
@@ -140,10 +139,10 @@ func (u *update) cleanUp() error {
 		return err
 	}
 	for _, name := range names {
-		if atomicfile.IsTempName(name) {
-			_ = u.Remove(name) // it may be the index of a game that is starting
-		} else if base, isBackup := strings.CutSuffix(name, packfile.BackupSuffix); isBackup && packfile.IsPack(base) {
-			if err := packfile.Restore(u.Dir, u.join(base)); err != nil {
+		if disk.IsTempName(name) {
+			_ = u.Remove(name) // this can fail for the index that a starting game is writing
+		} else if base, isBackup := strings.CutSuffix(name, gamedir.BackupSuffix); isBackup && gamedir.IsPack(base) {
+			if err := gamedir.Restore(u.Dir, u.Join(base)); err != nil {
 				return err
 			}
 		}
@@ -152,10 +151,10 @@ func (u *update) cleanUp() error {
 }
 
 func (u *update) locate(name string) (at location, err error) {
-	if patch := fores.PatchPath(name); packfile.IsPack(name) && u.has(patch) {
-		at.patch = u.join(patch)
+	if patch := fores.PatchPath(name); gamedir.IsPack(name) && u.has(patch) {
+		at.patch = u.Join(patch)
 	}
-	at.base, err = packfile.Find(u.dirs, name)
+	at.base, err = gamedir.Find(u.dirs, name)
 	return at, err
 }
 
@@ -171,7 +170,7 @@ func (u *update) apply(ctx context.Context, s *step) (err error) {
 			err = u.drop(patch)
 		}
 		if err == nil {
-			err = u.replace(s.Name, func(out locked.File) error { return s.writeWhole(ctx, out, u.options.Threads) })
+			_, err = u.replace(s.Name, func(out disk.File) error { return s.writeWhole(ctx, out, u.options.Threads) })
 		}
 	default:
 	}
@@ -185,15 +184,15 @@ func (u *update) apply(ctx context.Context, s *step) (err error) {
 		}
 		u.outcomes = append(u.outcomes, Outcome{Name: patch, Action: Removed, Reason: outdatedPatch})
 	}
-	if !packfile.IsPack(s.Name) {
+	if !gamedir.IsPack(s.Name) {
 		return nil
 	}
-	return u.drop(s.Name + packfile.BackupSuffix)
+	return u.drop(s.Name + gamedir.BackupSuffix)
 }
 
 // remember notes the files that a step has left, all of which it has checked.
 func (u *update) remember(s *step, in record) error {
-	if !packfile.IsPack(s.Name) {
+	if !gamedir.IsPack(s.Name) {
 		return nil
 	}
 	if s.Action == Unchanged && !s.dropPatch {
@@ -204,7 +203,7 @@ func (u *update) remember(s *step, in record) error {
 	if err != nil {
 		return err
 	}
-	pair, err := packfile.OpenPair(at.base, at.patch)
+	pair, err := gamedir.OpenPair(at.base, at.patch)
 	if err != nil {
 		return err
 	}

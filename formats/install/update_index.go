@@ -8,31 +8,29 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/locked"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 func (u *update) rebuildIndex() error {
 	existed := u.has(fores.IndexName)
-	packs, err := u.indexedPacks()
+	names, err := u.indexedNames()
 	if err != nil {
 		return err
 	}
-	if packs == nil {
+	if names == nil {
 		if existed {
 			u.outcomes = append(u.outcomes, Outcome{Name: fores.IndexName, Action: Removed, Reason: "the order of the packs is unknown; the game rebuilds it"})
 		}
 		return u.drop(fores.IndexName)
 	}
-	defer packs.Close()
-	outcome := Outcome{Name: fores.IndexName, Action: Unchanged}
-	if !isSound(u.join(fores.IndexName), packs.List) {
+	outcome, open := Outcome{Name: fores.IndexName, Action: Unchanged}, gamedir.Installed(u.dirs)
+	if old, err := gamedir.ReadIndex(u.Join(fores.IndexName)); err != nil || !slices.Equal(old.Packs(), names) || gamedir.VerifyIndex(old, open) != nil {
 		if outcome.Action = Added; existed {
 			outcome.Action = Replaced
 		}
-		err := u.replace(fores.IndexName, func(out locked.File) (err error) {
-			outcome.Written, err = packs.WriteIndex(out, u.options.Compression)
-			return err
+		outcome.Written, err = u.replace(fores.IndexName, func(out disk.File) error {
+			return gamedir.WriteIndex(out, names, open, u.options.Compression)
 		})
 		if err != nil {
 			return err
@@ -42,30 +40,21 @@ func (u *update) rebuildIndex() error {
 	return nil
 }
 
-// indexedPacks opens the installed packs that the newest usable index lists:
-// only an index tells the game's order. It returns nil if there is none.
-func (u *update) indexedPacks() (*packfile.Packs, error) {
+// indexedNames returns the packs of the newest index that lists only installed
+// ones, since only an index tells the game's order. It returns nil if there is none.
+func (u *update) indexedNames() ([]string, error) {
+	isMissing := func(name string) bool {
+		base, _ := gamedir.Find(u.dirs, name+fores.Ext)
+		return base == ""
+	}
 	for _, dir := range slices.Backward(append(slices.Clone(u.dirs), u.release)) {
-		index, err := packfile.ReadIndex(filepath.Join(dir, fores.IndexName))
-		if err == nil {
-			packs := new(packfile.Packs)
-			if err = packs.AddInstalled(u.dirs, index.Packs()...); err == nil {
-				return packs, nil
-			}
-			_ = packs.Close()
+		index, err := gamedir.ReadIndex(filepath.Join(dir, fores.IndexName))
+		if err == nil && !slices.ContainsFunc(index.Packs(), isMissing) {
+			return index.Packs(), nil
 		}
-		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, formats.ErrCorrupt) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, formats.ErrCorrupt) {
 			return nil, err
 		}
 	}
-	return nil, nil //nolint:nilnil // a game need not have an index
-}
-
-func isSound(path string, packs []fores.Pack) bool {
-	file, err := packfile.ReadIndex(path)
-	if err != nil {
-		return false
-	}
-	index, err := file.Over(packs)
-	return err == nil && index.Verify() == nil
+	return nil, nil
 }

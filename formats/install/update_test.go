@@ -20,9 +20,9 @@ import (
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/formats/mount"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
-	"github.com/rules-pak/rules_pak/internal/locked"
 )
 
 // version returns a tree with one small file that tells n. The rest is large
@@ -366,7 +366,7 @@ func TestLockOnThePatchAloneKeepsWritersOut(t *testing.T) {
 	}
 	base := game.Pack(t, version(1))
 	dirs := install.Dirs{Install: lay(t, fixture.Tree{"Art.fores": base, "Art.patch.fores": game.Patch(t, base, version(2))}), Release: lay(t, fixture.Tree{"Art.fores": game.Pack(t, version(3))})}
-	dir, err := locked.Open(dirs.Install)
+	dir, err := disk.Lock(dirs.Install)
 	game.Must(t, err)
 	patch, err := dir.Edit("Art.patch.fores")
 	game.Must(t, errors.Join(err, dir.Close()))

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rules-pak/rules_pak/internal/locked"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // recordName is the file in which Update remembers what it has verified.
@@ -21,7 +21,7 @@ type stamp struct {
 	Hash    uint64 `json:"hash,string"` // the PackHash, or a patch's catalog hash
 }
 
-func stampOf(file *packfile.File, hash uint64) stamp {
+func stampOf(file *gamedir.File, hash uint64) stamp {
 	if file == nil {
 		return stamp{}
 	}
@@ -39,7 +39,7 @@ type verified struct {
 	TargetPatch stamp  `json:"target_patch,omitzero"`
 }
 
-func stampsOf(pair, target *packfile.Pair) verified {
+func stampsOf(pair, target *gamedir.Pair) verified {
 	path, _ := filepath.Abs(target.BaseFile.Path) // without it, the other fields still tell
 	return verified{
 		Base:        stampOf(pair.BaseFile, pair.PackHash()),
@@ -56,7 +56,7 @@ type record map[string]verified
 // loadRecord gives an empty record for one that cannot be read: that only costs time.
 func (f folder) loadRecord() record {
 	var known record
-	data, err := os.ReadFile(f.join(recordName))
+	data, err := os.ReadFile(f.Join(recordName))
 	if err != nil || json.Unmarshal(data, &known) != nil || known == nil {
 		return record{}
 	}
@@ -67,7 +67,8 @@ func (f folder) saveRecord(old, current record) error {
 	if maps.Equal(old, current) {
 		return nil
 	}
-	return f.replace(recordName, func(out locked.File) error {
+	_, err := f.replace(recordName, func(out disk.File) error {
 		return json.NewEncoder(io.NewOffsetWriter(out, 0)).Encode(current)
 	})
+	return err
 }

@@ -10,7 +10,7 @@
 package mount
 
 import (
-	"io"
+	"errors"
 	"io/fs"
 	"iter"
 	"slices"
@@ -28,7 +28,7 @@ type FS struct {
 	packs   []fores.Pack
 	index   *fores.Index // or nil
 	direct  []fores.Pack // those that the index does not cover
-	files   io.Closer    // nil for packs in memory
+	files   []*Pack      // those that Open opened
 	winners func() []fores.Resource
 }
 
@@ -106,9 +106,9 @@ func (m *FS) ReadFile(name string) ([]byte, error) {
 }
 
 // Close closes the files that [Open] opened.
-func (m *FS) Close() error {
-	if m.files == nil {
-		return nil
+func (m *FS) Close() (err error) {
+	for _, pack := range m.files {
+		err = errors.Join(err, pack.Close())
 	}
-	return m.files.Close()
+	return err
 }

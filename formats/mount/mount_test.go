@@ -12,9 +12,9 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/mount"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
-	"github.com/rules-pak/rules_pak/internal/locked"
 )
 
 // tree returns files that all hold content.
@@ -139,9 +139,9 @@ func TestBackupIsRestoredBeforeEarlierFoldersCount(t *testing.T) {
 	user := game.Lay(t, t.TempDir(), fixture.Tree{"Art.fores.fobackup": backup, "Art.patch.fores": game.Patch(t, backup, tree("patched", "a"))})
 	config := mount.Config{Packs: []string{"Art"}, Dirs: []string{shipped, user}}
 
-	engine, err := locked.Open(user)
+	engine, err := disk.Lock(user)
 	game.Must(t, err)
-	if _, err := mount.Open(config); !errors.Is(err, locked.ErrBusy) {
+	if _, err := mount.Open(config); !errors.Is(err, disk.ErrBusy) {
 		t.Errorf("while the engine replaces the base: %v", err)
 	}
 	game.Must(t, engine.Close())

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/vfs"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/internal/treefs"
 )
 
@@ -26,7 +26,7 @@ type VFS struct {
 
 // OpenVFS mounts the archive at path. The folder of loose files need not exist.
 func OpenVFS(path string) (*VFS, error) {
-	file, err := packfile.Open(path)
+	file, err := gamedir.Open(path)
 	if err != nil {
 		return nil, err
 	}

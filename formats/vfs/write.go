@@ -6,8 +6,8 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/chunk"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/rawfile"
 )
 
 // copySize keeps a piece in a core's cache between its read and its write.
@@ -59,7 +59,7 @@ func Write(ctx context.Context, out formats.Output, files []formats.File, option
 	if len(l.forced) > 0 && options.OnForced != nil {
 		options.OnForced(l.forced)
 	}
-	rawfile.Reserve(out, 0, l.size())
+	disk.Reserve(out, 0, l.size())
 	if err := out.Truncate(l.size()); err != nil {
 		return 0, err
 	}

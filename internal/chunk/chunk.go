@@ -4,13 +4,13 @@
 package chunk
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/content"
 )
 
 const (
@@ -112,28 +112,11 @@ func readExactly(reader io.Reader, file *formats.File, buf []byte, atEnd bool) e
 	if atEnd {
 		buf = buf[:want+1]
 	}
-	got, err := Fill(reader, buf)
+	got, err := content.Fill(reader, buf)
 	if err == nil && len(got) != want {
 		return fmt.Errorf("%q %w; stop whatever writes to it and try again", file.Origin(), formats.ErrSizeChanged)
 	}
 	return err
-}
-
-// Fill reads until buf is full or r ends. Unlike [io.ReadFull], it does not
-// mistake an [io.ErrUnexpectedEOF] from r for the end, and drops no error.
-func Fill(r io.Reader, buf []byte) ([]byte, error) {
-	got := 0
-	for got < len(buf) {
-		n, err := r.Read(buf[got:])
-		got += n
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return buf[:got], nil
 }
 
 // A stream hands one open file from piece to piece.

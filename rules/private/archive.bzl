@@ -1,5 +1,6 @@
 """The actions that turn one pack's settings and files into its archive."""
 
+load(":formats.bzl", "format_of")
 load(":packer.bzl", "new_params", "run_packer")
 load(":providers.bzl", "AssetPackInfo", "PackSettingsInfo")
 load(":sources.bzl", "add_groups", "split_groups")
@@ -63,7 +64,7 @@ def write_archive(ctx, settings, base, groups):
             progress_message = "Packing %{output}",
             threads = 4,
         )
-    elif archive.extension == "fores":
+    elif format_of(archive.basename).compresses:
         shards = [
             _shard(ctx, number, settings, base, dealt)
             for number, dealt in enumerate(split_groups(groups, ctx.attr.shards))

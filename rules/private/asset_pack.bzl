@@ -22,6 +22,9 @@ _UNSET = {
     "timestamp": "",
 }
 
+def _as_strings(value):
+    return value if type(value) == "list" else [str(value)]
+
 def _asset_pack_impl(ctx):
     if ctx.outputs.out.extension not in ("fores", "vfs"):
         fail("out is %r. End it in .fores or .vfs, which chooses the format." % ctx.outputs.out.basename)
@@ -34,7 +37,7 @@ def _asset_pack_impl(ctx):
     run_packer(
         ctx,
         "attributes",
-        new_params(ctx, pack = ctx.outputs.out.basename, keys = json.encode(keys)),
+        new_params(ctx, pack = ctx.outputs.out.basename, keys = json.encode({key: _as_strings(value) for key, value in keys.items()})),
         inputs = [],
         output = settings,
         mnemonic = "AssetSettings",

@@ -11,16 +11,16 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/config"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/bazel-gazelle/walk"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/internal/packcall"
 )
 
 // A call is an asset_packs call that exists or ought to. Its paths are from the
 // repository's root, which is ".".
 type call struct {
 	pkg, manifest string
-	want          packcall.Call // with no packs if the manifest is gone
-	err           error         // from reading the manifest
+	want          buildfile.Call // with no packs if the manifest is gone
+	err           error          // from reading the manifest
 
 	rule   *rule.Rule
 	config *config.Config // nil unless the call is to be updated
@@ -55,7 +55,7 @@ func findCalls(c *config.Config, rel string, file *rule.File, known []*call) []*
 	}
 	for _, call := range calls {
 		if m, err := manifest.Load(filepath.Join(c.RepoRoot, call.manifest)); err == nil {
-			call.want = packcall.For(m)
+			call.want = buildfile.For(m)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			call.err = err
 		}
@@ -68,6 +68,6 @@ func (c *call) folders(archive string) []string {
 	return c.want.Folders(archive, path.Dir(c.manifest))
 }
 
-func (c *call) needs(repo *packcall.Repo, archive, pkg string) bool {
+func (c *call) needs(repo *buildfile.Repo, archive, pkg string) bool {
 	return slices.ContainsFunc(c.folders(archive), func(folder string) bool { return repo.Needs(c.pkg, folder, pkg) })
 }

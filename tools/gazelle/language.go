@@ -12,7 +12,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/config"
 	"github.com/bazelbuild/bazel-gazelle/language"
 	"github.com/bazelbuild/bazel-gazelle/rule"
-	"github.com/rules-pak/rules_pak/tools/internal/packcall"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 )
 
 const (
@@ -29,7 +29,7 @@ func NewLanguage() language.Language { return &pakLanguage{} }
 // new rules alone, and edits those that exist in place.
 type pakLanguage struct {
 	language.BaseLang
-	repo *packcall.Repo
+	repo *buildfile.Repo
 	// calls holds those of every folder that Gazelle has entered so far.
 	calls []*call
 	// bare holds the BUILD files that may be changed and have no asset_folder.
@@ -58,7 +58,7 @@ func (*pakLanguage) ApparentLoads(apparentName func(module string) string) []rul
 // get their rules before its own does.
 func (l *pakLanguage) Configure(c *config.Config, rel string, file *rule.File) {
 	if rel == "" {
-		l.repo = packcall.NewRepo(os.DirFS(c.RepoRoot))
+		l.repo = buildfile.NewRepo(os.DirFS(c.RepoRoot))
 	}
 	if len(c.Langs) == 0 || slices.Contains(c.Langs, languageName) {
 		l.calls = append(l.calls, findCalls(c, rel, file, l.calls)...)
@@ -89,7 +89,7 @@ func (l *pakLanguage) GenerateRules(args language.GenerateArgs) language.Generat
 	switch {
 	case len(rulesOfKind(args.Config, args.File, folderKind)) > 0:
 	case l.isNeeded(pkg):
-		fresh = append(fresh, rule.NewRule(folderKind, packcall.FolderName))
+		fresh = append(fresh, rule.NewRule(folderKind, buildfile.FolderName))
 	case args.File != nil:
 		l.bare = append(l.bare, args.File)
 	}
@@ -101,7 +101,7 @@ func (l *pakLanguage) GenerateRules(args language.GenerateArgs) language.Generat
 func (l *pakLanguage) DoneGeneratingRules() {
 	for _, file := range l.bare {
 		if l.isNeeded(path.Clean(file.Pkg)) {
-			rule.NewRule(folderKind, packcall.FolderName).Insert(file)
+			rule.NewRule(folderKind, buildfile.FolderName).Insert(file)
 		}
 	}
 	for _, call := range l.calls {

@@ -10,12 +10,12 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/label"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/buildtools/build"
-	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/internal/packcall"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 )
 
 // update makes the rule say what the manifest does.
-func (c *call) update(repo *packcall.Repo) error {
+func (c *call) update(repo *buildfile.Repo) error {
 	if c.rule.ShouldKeep() {
 		return nil
 	}
@@ -46,8 +46,8 @@ func (c *call) update(repo *packcall.Repo) error {
 	c.editDict("srcs", func(archive string, old build.Expr) build.Expr {
 		return mergeLabels(old, labels[archive], func(text string) bool { return c.isStale(repo, archive, text) })
 	})
-	c.editDict("shards", func(archive string, old build.Expr) build.Expr {
-		if format, _ := manifest.FormatOf(archive); format != manifest.Fores {
+	c.editDict("shards", func(name string, old build.Expr) build.Expr {
+		if spec := archive.ByExtension(name); spec != nil && spec.Link == nil {
 			return nil
 		}
 		return old
@@ -85,7 +85,7 @@ func (c *call) editDict(attr string, edit func(archive string, old build.Expr) b
 		if _, wanted := c.want.Packs[archive]; !wanted {
 			// A pack that changes its format keeps what the user gave it.
 			i := slices.IndexFunc(unseen, func(other string) bool {
-				return strings.EqualFold(packcall.TargetName(other), packcall.TargetName(archive))
+				return strings.EqualFold(buildfile.TargetName(other), buildfile.TargetName(archive))
 			})
 			if i < 0 {
 				return !keepOnlyMarked(entry.Value)
@@ -110,8 +110,8 @@ func (c *call) editDict(attr string, edit func(archive string, old build.Expr) b
 }
 
 // folderLabel returns the asset_folder that a package has or will get.
-func (c *call) folderLabel(repo *packcall.Repo, pkg string) label.Label {
-	target := label.New("", pkg, packcall.FolderName)
+func (c *call) folderLabel(repo *buildfile.Repo, pkg string) label.Label {
+	target := label.New("", pkg, buildfile.FolderName)
 	if pkg == "." {
 		target.Pkg = ""
 	}
@@ -127,7 +127,7 @@ func (c *call) folderLabel(repo *packcall.Repo, pkg string) label.Label {
 
 // isStale reports whether a label is that of an asset_folder with no files for
 // the archive. All other labels are the user's.
-func (c *call) isStale(repo *packcall.Repo, archive, text string) bool {
+func (c *call) isStale(repo *buildfile.Repo, archive, text string) bool {
 	target, err := label.Parse(text)
 	if err != nil || !strings.HasPrefix(text, "//") {
 		return false

@@ -22,7 +22,7 @@ var scopes = map[string]manifest.Scope{"defaults": manifest.InDefaults, "pack": 
 
 // values are YAML for each key: some that are right, and some that are not.
 var values = map[string]struct{ good, bad string }{
-	"format":      {"vfs | fores", "zip | [vfs]"},
+	"format":      {"vfs | fores | zip", "rar | [vfs]"},
 	"dir":         {`a | . | ../a/b | 2024 | 'a\b'`, `/a | 'C:\a' | "a/*" | "" | [a]`},
 	"prefix":      {`a/b | /a | "" | ~ | 1`, `../a | "c:a" | [a]`},
 	"include":     {`"*.png" | [a, "b/**"] | [[a], b]`, `[] | "!a" | {a: b}`},

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
 // LitterNames are the files and folders that tools leave among assets. They are
@@ -19,7 +19,7 @@ const LitterPrefix = "._"
 
 // IsLitter reports whether a file or folder of this name is never an asset.
 func IsLitter(name string) bool {
-	return strings.HasPrefix(name, LitterPrefix) || atomicfile.IsTempName(name) ||
+	return strings.HasPrefix(name, LitterPrefix) || disk.IsTempName(name) ||
 		slices.ContainsFunc(litterNames, func(litter string) bool {
 			return len(litter) == len(name) && strings.EqualFold(litter, name)
 		})

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rules-pak/rules_pak/internal/archive"
 )
 
 // A key is a setting of a pack or of a source.
 type key struct {
 	name   string
 	scopes Scope
-	format Format // the only one it applies to, if any
 	// set takes a value that is one scalar. The other keys are lists.
 	set func(p *Pack, s *Source, value string) error
 }
@@ -18,57 +19,57 @@ type key struct {
 const anywhere = InDefaults | InPack | InSource
 
 var keys = []key{
-	{"format", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) error {
-		isVFS, err := parseChoice(strings.TrimPrefix(v, "."), string(Fores), string(VFS))
-		if p.Format = Fores; isVFS {
-			p.Format = VFS
+	{"format", InDefaults | InPack, func(p *Pack, _ *Source, v string) error {
+		if p.Format = archive.Format(strings.ToLower(strings.TrimPrefix(v, "."))); p.Format.Spec() == nil {
+			p.Format = ""
+			return fmt.Errorf("%q is no format; write %s", v, archive.Choices("", ""))
 		}
-		return err
+		return nil
 	}},
-	{"dir", InPack | InSource, "", func(_ *Pack, s *Source, v string) (err error) {
+	{"dir", InPack | InSource, func(_ *Pack, s *Source, v string) (err error) {
 		s.Dir, err = CleanDir(v)
 		return err
 	}},
-	{"prefix", anywhere, "", func(_ *Pack, s *Source, v string) (err error) {
+	{"prefix", anywhere, func(_ *Pack, s *Source, v string) (err error) {
 		s.Prefix, err = CleanPrefix(v)
 		return err
 	}},
-	{"include", anywhere, "", nil},
-	{"exclude", anywhere, "", nil},
-	{"generated", InPack | InSource, "", func(_ *Pack, s *Source, v string) (err error) {
+	{"include", anywhere, nil},
+	{"exclude", anywhere, nil},
+	{"generated", InPack | InSource, func(_ *Pack, s *Source, v string) (err error) {
 		s.Generated, err = parseBool(v)
 		return err
 	}},
-	{"sources", InPack, "", nil},
-	{"on_conflict", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+	{"sources", InPack, nil},
+	{"on_conflict", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.LastWins, err = parseChoice(v, "error", "last")
 		return err
 	}},
-	{"allow_empty", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+	{"allow_empty", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.AllowEmpty, err = parseBool(v)
 		return err
 	}},
-	{"max_size", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+	{"max_size", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.MaxSize, err = parseSize(v)
 		return err
 	}},
-	{"level", InDefaults | InPack, Fores, func(p *Pack, _ *Source, v string) (err error) {
+	{"level", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.Level, err = parseInt(v, 9, "")
 		return err
 	}},
-	{"min_gain", InDefaults | InPack, Fores, func(p *Pack, _ *Source, v string) (err error) {
+	{"min_gain", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.MinGain, err = parseInt(v, 100, "%")
 		return err
 	}},
-	{"dedup", InDefaults | InPack, Fores, func(p *Pack, _ *Source, v string) (err error) {
+	{"dedup", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.Dedup, err = parseBool(v)
 		return err
 	}},
-	{"names", InDefaults | InPack, "", func(p *Pack, _ *Source, v string) (err error) {
+	{"names", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.ForceNames, err = parseChoice(v, "strict", "force")
 		return err
 	}},
-	{"timestamp", InDefaults | InPack, VFS, func(p *Pack, _ *Source, v string) (err error) {
+	{"timestamp", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.Timestamp, err = parseTime(v)
 		return err
 	}},
@@ -92,25 +93,9 @@ func findKey(name string) (key, bool) {
 	return key{}, false
 }
 
-func (k key) checkFormat(format Format) error {
-	if k.format != "" && k.format != format {
-		return fmt.Errorf("%s applies only to .%s, and this is a .%s; remove it", k.name, k.format, format)
-	}
-	return nil
-}
-
-// Set gives a setting of the whole pack, such as level, the value that it would
-// have in a manifest. It serves those who take settings from elsewhere.
-func (p *Pack) Set(name, value string) error {
-	k, known := findKey(name)
-	if !known || k.set == nil || k.scopes&InSource != 0 {
-		return fmt.Errorf("%q is no setting of a whole pack", name)
-	}
-	if err := k.checkFormat(p.Format); err != nil {
-		return err
-	}
-	if err := k.set(p, nil, value); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+func (k key) checkFormat(format archive.Format) error {
+	if !format.Spec().Takes(k.name) {
+		return fmt.Errorf("%s applies only to %s, and this is a .%s; remove it", k.name, archive.Choices(".", k.name), format)
 	}
 	return nil
 }

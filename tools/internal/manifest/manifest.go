@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/formats/vfs"
+	"github.com/rules-pak/rules_pak/internal/archive"
 )
 
 // FileName is the usual name of a manifest.
@@ -23,46 +20,25 @@ type Manifest struct {
 	Index []string // names of packs; later ones win
 }
 
-// A Format is an archive format, spelled as its file extension.
-type Format string
-
-// The formats that a pack can have.
-const (
-	VFS   Format = "vfs"
-	Fores Format = "fores"
-)
-
-// FormatOf returns the format that the extension of path asks for.
-func FormatOf(path string) (Format, bool) {
-	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
-	return format, format == VFS || format == Fores
-}
-
 // A Pack holds everything that decides one archive, with the defaults applied.
 // Its JSON form changes only when one of its own settings does.
 type Pack struct {
-	Name    string   `json:"name"`
-	Format  Format   `json:"format"`
-	Sources []Source `json:"sources"`
+	Name    string         `json:"name"`
+	Format  archive.Format `json:"format"`
+	Sources []Source       `json:"sources"`
 
 	LastWins   bool  `json:"last_wins,omitzero"` // on_conflict: last
 	AllowEmpty bool  `json:"allow_empty,omitzero"`
 	MaxSize    int64 `json:"max_size,omitzero"` // 0 for none
-	ForceNames bool  `json:"force_names,omitzero"`
 
-	Level   int  `json:"level"`
-	MinGain int  `json:"min_gain"`
-	Dedup   bool `json:"dedup"`
-
-	Timestamp time.Time `json:"timestamp"`
+	archive.Settings
 
 	At Position `json:"-"`
 }
 
 // NewPack returns a pack with the built-in defaults and no sources.
-func NewPack(name string, format Format) Pack {
-	options := fores.DefaultOptions()
-	return Pack{Name: name, Format: format, Level: options.Level, MinGain: options.MinGain, Dedup: options.Dedup, Timestamp: vfs.DefaultTime()}
+func NewPack(name string, format archive.Format) Pack {
+	return Pack{Name: name, Format: format, Settings: archive.DefaultSettings()}
 }
 
 // FileName returns the name of the pack's archive.

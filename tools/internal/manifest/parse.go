@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"gopkg.in/yaml.v3"
 )
 
@@ -20,7 +21,7 @@ func Parse(path string, data []byte) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{decoder: decoder{document: doc, faulty: map[*yaml.Node]bool{}}}
+	p := newParser(doc)
 	m := p.manifest()
 	if err := p.problems.Err(); err != nil {
 		return nil, err
@@ -32,6 +33,10 @@ func Parse(path string, data []byte) (*Manifest, error) {
 type parser struct {
 	decoder
 	patterns int
+}
+
+func newParser(doc *document) *parser {
+	return &parser{decoder: decoder{document: doc, faulty: map[*yaml.Node]bool{}}}
 }
 
 // settings are what one scope hands down to the next.
@@ -88,7 +93,7 @@ func (p *parser) packs(node *yaml.Node, defaults settings) []Pack {
 			p.failf(f.key, "%q is a key, not a pack; indent it under its pack", f.name)
 			continue
 		}
-		if err := CheckPackName(f.name); err != nil {
+		if err := CheckName(f.name); err != nil {
 			p.failf(f.key, "%w", err)
 		}
 		if other, clash := seen[strings.ToLower(f.name)]; clash {
@@ -109,7 +114,7 @@ func (p *parser) pack(entry field, s settings, defaultsAreSound bool) Pack {
 	}
 	if s.pack.Format == "" {
 		if defaultsAreSound {
-			p.failf(entry.key, `the pack %q has no format; add "format: vfs" or "format: fores" to it or to defaults`, entry.name)
+			p.failf(entry.key, `the pack %q has no format; add %s to it or to defaults`, entry.name, archive.Choices("format: ", ""))
 		}
 		return s.pack
 	}
@@ -139,11 +144,15 @@ func (p *parser) pack(entry field, s settings, defaultsAreSound bool) Pack {
 // withoutOtherFormat resets what came from defaults but does not apply, so that
 // a change to it reruns nothing.
 func (p Pack) withoutOtherFormat() Pack {
-	plain := NewPack(p.Name, p.Format)
-	if p.Format == VFS {
-		p.Level, p.MinGain, p.Dedup = plain.Level, plain.MinGain, plain.Dedup
-	} else {
-		p.Timestamp = plain.Timestamp
+	spec, builtIn := p.Format.Spec(), archive.DefaultSettings()
+	if !spec.Takes("level") {
+		p.Level, p.MinGain = builtIn.Level, builtIn.MinGain
+	}
+	if !spec.Takes("dedup") {
+		p.Dedup = builtIn.Dedup
+	}
+	if !spec.Takes("timestamp") {
+		p.Timestamp = builtIn.Timestamp
 	}
 	return p
 }
@@ -236,7 +245,7 @@ func (p *parser) index(node *yaml.Node, m *Manifest) []string {
 		switch pack, err := m.Pack(name); {
 		case err != nil:
 			p.failf(item, "index lists packs by name, and %w", err)
-		case pack.Format != Fores:
+		case !pack.Format.Spec().TakesPatches:
 			p.failf(item, "%q is a .%s, and an index covers only .fores packs; remove it from the list", name, pack.Format)
 		case slices.Contains(names, pack.Name):
 			p.failf(item, "%q is in the index twice; remove one", name)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -45,13 +46,13 @@ index: [Mixed, plain]
 `)
 	standard := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	want := &Manifest{Path: "pak.yaml", Index: []string{"Mixed", "Plain"}, Packs: []Pack{
-		{Name: "Plain", Format: Fores, Level: 9, MinGain: 5, Dedup: true, Timestamp: standard, Sources: []Source{
+		{Name: "Plain", Format: archive.Fores, Settings: archive.Settings{Level: 9, MinGain: 5, Dedup: true, Timestamp: standard}, Sources: []Source{
 			{Dir: "plain", Include: []string{"*.a"}, IncludeFrom: InDefaults, Exclude: []string{"*.bak"}},
 		}},
-		{Name: "Video", Format: VFS, Level: 6, MinGain: 5, Dedup: true, Timestamp: time.Date(2005, 6, 9, 12, 0, 0, 0, time.UTC), MaxSize: 1536, ForceNames: true, AllowEmpty: true, Sources: []Source{
+		{Name: "Video", Format: archive.VFS, Settings: archive.Settings{Level: 6, MinGain: 5, Dedup: true, Timestamp: time.Date(2005, 6, 9, 12, 0, 0, 0, time.UTC), ForceNames: true}, MaxSize: 1536, AllowEmpty: true, Sources: []Source{
 			{Dir: "video", Prefix: "v", Include: []string{"*.a"}, IncludeFrom: InDefaults, Exclude: []string{"*.bak"}},
 		}},
-		{Name: "Mixed", Format: Fores, MinGain: 50, Timestamp: standard, MaxSize: 1536, LastWins: true, Sources: []Source{
+		{Name: "Mixed", Format: archive.Fores, Settings: archive.Settings{MinGain: 50, Timestamp: standard}, MaxSize: 1536, LastWins: true, Sources: []Source{
 			{Dir: "one", Prefix: "p", Include: []string{"*.b"}, IncludeFrom: InPack, Exclude: []string{"*.bak", "*.psd"}},
 			{Dir: "two", Prefix: "bin", Include: []string{"*.c"}, IncludeFrom: InSource, Exclude: []string{"*.bak", "*.psd", "tmp"}, Generated: true},
 		}},
@@ -204,7 +205,7 @@ func TestFaultsNameTheirPlaceAndCure(t *testing.T) {
 		{named("all"), "2:3", "every pack"},
 		{named("../x"), "2:3", "not a file name"},
 		{named("NUL"), "2:3", "not a file name"},
-		{named("Art.patch"), "2:3", "drop the .patch"},
+		{named("Art.patch"), "2:3", "the patch of another pack; rename"},
 		{named("Art.fores"), "2:3", "drop it"},
 		{head + "    exclude: &a [*a]", "5:18", "without end"},
 	} {
@@ -216,7 +217,7 @@ func TestFaultsNameTheirPlaceAndCure(t *testing.T) {
 }
 
 func TestAllFaultsAreToldOnce(t *testing.T) {
-	_, err := Parse("pak.yaml", []byte("packs:\n  A: &a {fromat: vfs, dir: a}\n  B: *a\n  C: {format: zip, dir: c}"))
+	_, err := Parse("pak.yaml", []byte("packs:\n  A: &a {fromat: vfs, dir: a}\n  B: *a\n  C: {format: rar, dir: c}"))
 	if err == nil || !strings.HasPrefix(err.Error(), "2 problems:") {
 		t.Error(err)
 	}

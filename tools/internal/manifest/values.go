@@ -10,6 +10,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/archive"
 )
 
 // parseChoice reports whether value is the second of two words.
@@ -104,23 +107,21 @@ var deviceName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 })
 
-// CheckPackName says why a pack cannot have this name, which becomes a file on
-// every system and a Bazel target.
-func CheckPackName(name string) error {
+// CheckName says why a manifest cannot give a pack this name. Beyond what a game
+// asks of it, it becomes a file on every system and a Bazel target.
+func CheckName(name string) error {
 	const longest = 200
 	lower := strings.ToLower(name)
 	var flaw string
-	switch _, hasExtension := FormatOf(name); {
+	switch {
 	case lower == "all":
 		flaw = "stands for every pack; choose another"
 	case name == "" || len(name) > longest || strings.ContainsAny(name, `/\:*?"<>|`) || strings.Trim(name, ". ") != name || deviceName().MatchString(lower):
 		flaw = "is not a file name on every system; use letters, digits, _ and -"
-	case strings.HasSuffix(lower, ".patch"):
-		flaw = "would be taken for the patch of another pack; drop the .patch"
-	case hasExtension:
+	case archive.ByExtension(name) != nil:
 		flaw = "has an extension; drop it, and set format"
 	default:
-		return nil
+		return fores.CheckPackName(name)
 	}
 	return fmt.Errorf("the pack name %q %s", name, flaw)
 }

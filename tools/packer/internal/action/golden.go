@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -37,7 +37,7 @@ func (c *goldenCommand) Run(con *console.Console) error {
 	}
 	if c.Update {
 		con.Notef("Writing %s to %s", console.Count(len(built), "sum"), p.golden)
-		return atomicfile.Write(filepath.Join(c.Workspace, p.golden), built.write)
+		return disk.Write(filepath.Join(c.Workspace, p.golden), built.write)
 	}
 	var golden []byte
 	if p.sums != "" {
@@ -85,7 +85,7 @@ func parseSums(text string) sums {
 	return parsed
 }
 
-func (s sums) write(out *os.File) error {
+func (s sums) write(out disk.File) error {
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		if _, err := fmt.Fprintf(out, "%s  %s\n", s[name], name); err != nil {
 			return err

@@ -2,13 +2,12 @@ package action
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
-	"github.com/rules-pak/rules_pak/internal/packfile"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
@@ -32,15 +31,9 @@ func (c *indexCommand) Run() error {
 		}
 		names = m.Index
 	}
-	var packs packfile.Packs
-	defer packs.Close()
-	for _, name := range fores.Indexed(names) {
-		if err := packs.AddPair(name, paths[name+fores.Ext], ""); err != nil {
-			return err
-		}
-	}
-	return atomicfile.Write(c.Output, func(out *os.File) error {
-		return fores.WriteIndex(out, packs.List, fores.DefaultCompression())
+	open := func(name string) (*gamedir.Pair, error) { return gamedir.OpenPair(paths[name+fores.Ext], "") }
+	return disk.Write(c.Output, func(out disk.File) error {
+		return gamedir.WriteIndex(out, names, open, fores.DefaultCompression())
 	})
 }
 

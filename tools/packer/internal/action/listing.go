@@ -2,10 +2,9 @@ package action
 
 import (
 	"io"
-	"os"
 
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -25,9 +24,9 @@ func (c *listingCommand) Run() error {
 		return err
 	}
 	defer opened.Close()
-	return atomicfile.Write(c.Output, func(out *os.File) error {
+	return disk.Write(c.Output, func(out disk.File) error {
 		toFile := console.New(out, io.Discard)
-		if err := toFile.JSON(archive.Listing(opened)); err != nil {
+		if err := toFile.JSON(console.Listing(opened)); err != nil {
 			return err
 		}
 		return toFile.Out.Flush()

@@ -5,30 +5,29 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
 
 type packCommand struct{ buildStep }
 
-func (c *packCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *packCommand) Run(ctx context.Context, work formats.Work) error {
 	p, settings, err := c.loadPack()
 	if err != nil {
 		return err
 	}
-	found, err := find(ctx, settings, p, con.Threads)
+	found, err := find(ctx, settings, p, work.Threads)
 	if err != nil {
 		return err
 	}
-	return c.writeArchive(ctx, settings, found, pack.Options{Work: formats.Work{Threads: con.Threads}})
+	return c.writeArchive(ctx, settings, found, build.Options{Work: work})
 }
 
 // writeArchive is where a pack ends, sharded or not, so both give the same
 // bytes and the same errors.
-func (s buildStep) writeArchive(ctx context.Context, settings manifest.Pack, found pack.Found, options pack.Options) error {
-	files, err := pack.Select(settings, found)
+func (s buildStep) writeArchive(ctx context.Context, settings manifest.Pack, found build.Found, options build.Options) error {
+	files, err := build.Select(settings, found)
 	if err == nil {
-		_, err = pack.Write(ctx, settings, files, s.Output, options)
+		_, err = build.Job{Pack: settings, Files: files}.Write(ctx, s.Output, options)
 	}
 	return err
 }

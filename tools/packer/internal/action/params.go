@@ -12,7 +12,7 @@ type params struct {
 	base     string   // the folder that a pack's dirs start from, as a short path
 	manifest string   // its file
 	pack     string   // an archive's file name
-	keys     string   // a pack's keys, as JSON
+	keys     string   // a pack's keys, as JSON with a list of strings for each
 	plain    []string // the folders that BUILD globs
 	exclude  []string // the patterns that it leaves out
 	declared []string // all the files that it builds from the manifest

@@ -11,31 +11,31 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/parallel"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
 // find gives each source of a pack the inputs that it keeps. An input that no
 // source could have is an error, where one that a source filters out is not.
-func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (pack.Found, error) {
+func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (build.Found, error) {
 	files := make([]formats.File, len(p.inputs))
 	err := parallel.For(ctx, threads, len(files), func(i int) (err error) {
 		files[i], err = p.inputs[i].stat()
 		return err
 	})
 	if err != nil {
-		return nil, pack.Blame(settings, err)
+		return nil, build.Blame(settings, err)
 	}
-	pack.RefusePointers(files)
+	build.RefusePointers(files)
 
-	d := newDealer(settings, p.base)
+	a := newAssigner(settings, p.base)
 	var problems formats.Problems
 	for i, in := range p.inputs {
-		if err := d.deal(in, files[i]); err != nil {
+		if err := a.assign(in, files[i]); err != nil {
 			problems = append(problems, err)
 		}
 	}
-	return d.found, pack.Blame(settings, problems.Err())
+	return a.found, build.Blame(settings, problems.Err())
 }
 
 func (in input) stat() (formats.File, error) {
@@ -75,57 +75,57 @@ func below(folder, place string) (string, bool) {
 	return manifest.Below(folder, place)
 }
 
-// A dealer hands inputs to the sources of a pack.
-type dealer struct {
+// An assigner gives each input to the sources of the pack whose folders hold it.
+type assigner struct {
 	manifest.Pack
 	base    string
 	folders []string // of the sources, as short paths
 	filters []manifest.Filter
-	found   pack.Found
+	found   build.Found
 }
 
-func newDealer(settings manifest.Pack, base string) *dealer {
-	d := &dealer{Pack: settings, base: base, found: make(pack.Found, len(settings.Sources))}
+func newAssigner(settings manifest.Pack, base string) *assigner {
+	a := &assigner{Pack: settings, base: base, found: make(build.Found, len(settings.Sources))}
 	for _, source := range settings.Sources {
-		d.folders = append(d.folders, path.Join(base, source.Dir))
-		d.filters = append(d.filters, source.Filter())
+		a.folders = append(a.folders, path.Join(base, source.Dir))
+		a.filters = append(a.filters, source.Filter())
 	}
-	return d
+	return a
 }
 
-// deal keeps what Bazel supplies out of the plain sources, since `packer build`
+// assign keeps what Bazel supplies out of the plain sources, since `packer build`
 // would not find it there.
-func (d *dealer) deal(in input, file formats.File) error {
-	place, err := in.place(d.base)
+func (a *assigner) assign(in input, file formats.File) error {
+	place, err := in.place(a.base)
 	if err != nil {
 		return err
 	}
 	onDisk := !in.generated && !in.moved
-	if onDisk && d.offer(place, file, false) || d.offer(place, file, true) {
+	if onDisk && a.offer(place, file, false) || a.offer(place, file, true) {
 		return nil
 	}
-	dirs := make([]string, len(d.Sources))
-	for i, source := range d.Sources {
-		if _, ok := below(d.folders[i], place); ok {
+	dirs := make([]string, len(a.Sources))
+	for i, source := range a.Sources {
+		if _, ok := below(a.folders[i], place); ok {
 			return fmt.Errorf(`%s, in %s, is supplied by Bazel, but the folder %q is not marked so; add the source {dir: %s, generated: true} to the manifest`,
 				place, in.label, source.Dir, source.Dir)
 		}
 		dirs[i] = source.Dir
 	}
-	if in.within != "" && slices.ContainsFunc(d.folders, func(folder string) bool { _, ok := below(in.within, folder); return ok }) {
+	if in.within != "" && slices.ContainsFunc(a.folders, func(folder string) bool { _, ok := below(in.within, folder); return ok }) {
 		return nil // the rest of a package that lies above a folder
 	}
 	return fmt.Errorf("%s, in %s, is under none of the folders of %s (%s); place it under a generated one with asset_files, or take it out of srcs",
-		place, in.label, d.Name, strings.Join(dirs, ", "))
+		place, in.label, a.Name, strings.Join(dirs, ", "))
 }
 
 // offer reports whether the place is in any source of one kind.
-func (d *dealer) offer(place string, file formats.File, generated bool) (inAny bool) {
-	for i := range d.Sources {
-		if rest, ok := below(d.folders[i], place); ok && d.Sources[i].Generated == generated {
+func (a *assigner) offer(place string, file formats.File, generated bool) (inAny bool) {
+	for i := range a.Sources {
+		if rest, ok := below(a.folders[i], place); ok && a.Sources[i].Generated == generated {
 			inAny = true
-			if file.Path = rest; d.filters[i].Keeps(rest) {
-				d.found[i] = append(d.found[i], file)
+			if file.Path = rest; a.filters[i].Keeps(rest) {
+				a.found[i] = append(a.found[i], file)
 			}
 		}
 	}

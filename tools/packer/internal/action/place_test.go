@@ -34,8 +34,8 @@ packs:
 		{input{group: &group{moved: true, dir: "art"}, shortPath: "a"}, "", "generated: true"},
 	} {
 		t.Run(test.in.shortPath, func(t *testing.T) {
-			d := newDealer(settings, "game")
-			wantError(t, d.deal(test.in, formats.File{}), test.cure)
+			d := newAssigner(settings, "game")
+			wantError(t, d.assign(test.in, formats.File{}), test.cure)
 			goes := ""
 			for source, files := range d.found {
 				for _, file := range files {

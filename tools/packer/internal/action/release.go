@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
-	"github.com/rules-pak/rules_pak/internal/packfile"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 type releaseCommand struct{ buildStep }
 
-func (c *releaseCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *releaseCommand) Run(ctx context.Context, work formats.Work) error {
 	p, err := loadParams(c.Params)
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (c *releaseCommand) Run(ctx context.Context, con *console.Console) error {
 			return fmt.Errorf("%s is a second index, and a game has one; take one out of packs", path)
 		}
 		// Today's index does not fit patched packs, but it has their order.
-		index, err := packfile.ReadIndex(path)
+		index, err := gamedir.ReadIndex(path)
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (c *releaseCommand) Run(ctx context.Context, con *console.Console) error {
 		release.Index = packNames(release.Packs)
 	}
 	options := fores.DefaultPatchOptions()
-	options.Threads = con.Threads
+	options.Threads = work.Threads
 	_, err = install.WriteRelease(ctx, c.Output, release, options)
 	return err
 }

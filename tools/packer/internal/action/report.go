@@ -3,18 +3,16 @@ package action
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/report"
 )
 
 type reportCommand struct{ buildStep }
 
-func (c *reportCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *reportCommand) Run(ctx context.Context, work formats.Work) error {
 	p, err := loadParams(c.Params)
 	if err != nil {
 		return err
@@ -35,7 +33,7 @@ func (c *reportCommand) Run(ctx context.Context, con *console.Console) error {
 		defer opened.Close()
 		packs[i] = report.Pack{Name: settings.FileName(), Archive: opened, MaxSize: settings.MaxSize}
 	}
-	return atomicfile.Write(c.Output, func(out *os.File) error {
-		return report.Write(ctx, out, packs, formats.Work{Threads: con.Threads})
+	return disk.Write(c.Output, func(out disk.File) error {
+		return report.Write(ctx, out, packs, work)
 	})
 }

@@ -1,14 +1,13 @@
 package action
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"path"
-	"regexp"
-	"strings"
 
+	"github.com/rules-pak/rules_pak/internal/gamedir"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
@@ -23,7 +22,7 @@ func (c *settingsCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	pack, err := agreedPack(m, p)
+	pack, err := buildfile.Agree(m, buildfile.Written{Base: p.base, Archive: p.pack, Folders: p.plain, Exclude: p.exclude, Declared: p.declared})
 	if err != nil {
 		return err
 	}
@@ -32,19 +31,20 @@ func (c *settingsCommand) Run() error {
 
 type attributesCommand struct{ buildStep }
 
-// Run makes a manifest of the attributes, so that they mean what its keys do.
 func (c *attributesCommand) Run() error {
 	p, err := loadParams(c.Params)
 	if err != nil {
 		return err
 	}
-	name := strings.TrimSuffix(p.pack, path.Ext(p.pack))
-	m, err := manifest.Parse(p.pack, fmt.Appendf(nil, "packs: {%q: %s}", name, p.keys))
-	if err != nil {
-		// The user has never seen that manifest, so its columns would mislead.
-		return errors.New(regexp.MustCompile(`:1:\d+:`).ReplaceAllString(err.Error(), ":"))
+	var values map[string][]string
+	if err := json.Unmarshal([]byte(p.keys), &values); err != nil {
+		return err
 	}
-	return writeSettings(c.Output, m.Packs[0])
+	pack, err := manifest.FromAttributes(gamedir.Stem(p.pack), values)
+	if err = cmp.Or(manifest.CheckName(pack.Name), err); err != nil {
+		return fmt.Errorf("%s: %w", p.pack, err)
+	}
+	return writeSettings(c.Output, pack)
 }
 
 func writeSettings(path string, pack manifest.Pack) error {

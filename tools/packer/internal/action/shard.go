@@ -3,21 +3,18 @@ package action
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/url"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
 
-// A shard is a .fores with part of a [pack.Found]. Its entries are named
+// A shard is an archive of the pack's format with part of a [build.Found]. Its entries are named
 //
 //	SOURCE/PATH/ORIGIN
 //
@@ -29,12 +26,12 @@ func shardEntryName(source int, file formats.File) string {
 
 type shardCommand struct{ buildStep }
 
-func (c *shardCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *shardCommand) Run(ctx context.Context, work formats.Work) error {
 	p, settings, err := c.loadPack()
 	if err != nil {
 		return err
 	}
-	found, err := find(ctx, settings, p, con.Threads)
+	found, err := find(ctx, settings, p, work.Threads)
 	if err != nil {
 		return err
 	}
@@ -50,67 +47,53 @@ func (c *shardCommand) Run(ctx context.Context, con *console.Console) error {
 	entries = slices.CompactFunc(entries, func(a, b formats.File) bool { return a.Path == b.Path })
 
 	settings.ForceNames, settings.MaxSize = true, 0
-	_, err = pack.Write(ctx, settings, entries, c.Output, pack.Options{Work: formats.Work{Threads: con.Threads}})
+	_, err = build.Job{Pack: settings, Files: entries}.Write(ctx, c.Output, build.Options{Work: work})
 	return err
 }
 
 type linkCommand struct{ buildStep }
 
-func (c *linkCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *linkCommand) Run(ctx context.Context, work formats.Work) error {
 	p, settings, err := c.loadPack()
 	if err != nil {
 		return err
 	}
-	shards := make([]*os.File, len(p.archives))
-	for i, path := range p.archives {
-		if shards[i], err = os.Open(path); err != nil {
+	shards := make([]archive.Archive, len(p.archives))
+	parts := make([]build.Found, len(shards))
+	defer func() {
+		for _, shard := range slices.DeleteFunc(shards, func(shard archive.Archive) bool { return shard == nil }) {
+			_ = shard.Close() // only read from
+		}
+	}()
+	err = parallel.For(ctx, work.Threads, len(shards), func(i int) (err error) {
+		if shards[i], err = archive.Open(p.archives[i], archive.Options{NoPatch: true}); err != nil {
 			return err
 		}
-		defer shards[i].Close()
-	}
-	parts := make([]pack.Found, len(shards))
-	err = parallel.For(ctx, con.Threads, len(shards), func(i int) error {
-		info, err := shards[i].Stat()
-		if err == nil {
-			parts[i], err = readShard(shards[i], info.Size(), len(settings.Sources))
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", shards[i].Name(), err)
+		if parts[i], err = readShard(shards[i].Entries(), len(settings.Sources)); err != nil {
+			return fmt.Errorf("%s: %w", p.archives[i], err)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	found := make(pack.Found, len(settings.Sources))
+	found := make(build.Found, len(settings.Sources))
 	for _, part := range parts {
 		for source := range found {
 			found[source] = append(found[source], part[source]...)
 		}
 	}
-	return c.writeArchive(ctx, settings, found, pack.Options{Link: true, Work: formats.Work{Threads: con.Threads}})
+	return c.writeArchive(ctx, settings, found, build.Options{Link: true, Work: work})
 }
 
-// A shardSource is a payload that messages name by the file it was made from.
-type shardSource struct {
-	fores.Resource
-	origin string
-}
-
-func (s shardSource) String() string { return s.origin }
-
-func readShard(shard io.ReaderAt, size int64, sources int) (pack.Found, error) {
-	reader, err := fores.NewReader(shard, size)
-	if err != nil {
-		return nil, err
-	}
-	found := make(pack.Found, sources)
-	for resource := range reader.All() {
-		source, path, origin, ok := parseShardEntryName(resource.Path, sources)
+func readShard(entries []archive.Entry, sources int) (build.Found, error) {
+	found := make(build.Found, sources)
+	for _, entry := range entries {
+		source, path, origin, ok := parseShardEntryName(entry.Path, sources)
 		if !ok {
-			return nil, formats.Corruptf("%q is not an entry of a shard of this pack", resource.Path)
+			return nil, formats.Corruptf("%q is not an entry of a shard of this pack", entry.Path)
 		}
-		found[source] = append(found[source], formats.File{Path: path, Size: resource.Size, Source: shardSource{resource, origin}})
+		found[source] = append(found[source], formats.File{Path: path, Size: entry.Size, Source: formats.WithOrigin(entry.Source, origin)})
 	}
 	return found, nil
 }

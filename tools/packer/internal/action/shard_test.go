@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -12,8 +11,7 @@ import (
 	"testing"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+	"github.com/rules-pak/rules_pak/internal/archive"
 )
 
 func writeFile(t *testing.T, name, content string) {
@@ -32,9 +30,9 @@ func step(t *testing.T, output string, lines []string) buildStep {
 	return buildStep{Output: output, Params: "params"}
 }
 
-// build packs the files in one action, or else deals them out to shards at random.
-func build(t *testing.T, files []string, shards int) ([]byte, error) {
-	ctx, con := t.Context(), console.New(io.Discard, io.Discard)
+// buildPack packs the files in one action, or else deals them out to shards at random.
+func buildPack(t *testing.T, files []string, shards int) ([]byte, error) {
+	ctx, work := t.Context(), formats.Work{}
 	random := rand.New(rand.NewPCG(1, uint64(shards)))
 	dealt := make([][]string, max(shards, 1))
 	for _, file := range files {
@@ -42,19 +40,19 @@ func build(t *testing.T, files []string, shards int) ([]byte, error) {
 		dealt[shard] = append(dealt[shard], "source="+file+"\n", "source="+file+"\n")
 	}
 	var last interface {
-		Run(context.Context, *console.Console) error
+		Run(context.Context, formats.Work) error
 	} = &packCommand{step(t, "out.fores", dealt[0])}
 	if shards > 0 {
 		var archives []string
 		for i, lines := range dealt {
-			if err := (&shardCommand{step(t, fmt.Sprint("shard", i), lines)}).Run(ctx, con); err != nil {
+			if err := (&shardCommand{step(t, fmt.Sprint("shard", i), lines)}).Run(ctx, work); err != nil {
 				return nil, err
 			}
 			archives = append(archives, fmt.Sprintf("archive=shard%d\n", i))
 		}
 		last = &linkCommand{step(t, "out.fores", archives)}
 	}
-	if err := last.Run(ctx, con); err != nil {
+	if err := last.Run(ctx, work); err != nil {
 		return nil, err
 	}
 	return os.ReadFile("out.fores")
@@ -86,29 +84,23 @@ func TestShardsChangeNeitherBytesNorErrors(t *testing.T) {
 		if err := writeSettings("settings.json", m.Packs[0]); err != nil {
 			t.Fatal(err)
 		}
-		want, err := build(t, files, 0)
+		want, err := buildPack(t, files, 0)
 		wantError(t, err, wantErr)
 		for _, shards := range []int{1, 2, 9} {
-			if got, shardedErr := build(t, files, shards); !bytes.Equal(got, want) || fmt.Sprint(shardedErr) != fmt.Sprint(err) {
+			if got, shardedErr := buildPack(t, files, shards); !bytes.Equal(got, want) || fmt.Sprint(shardedErr) != fmt.Sprint(err) {
 				t.Errorf("%s: %d shards give %d bytes and %v, want %d bytes and %v", keys, shards, len(got), shardedErr, len(want), err)
 			}
 		}
 	}
 }
 
-// FuzzReadShard puts its input in a sound .fores, whose own parser has its own
-// fuzz target. The input serves as an entry's name, and as a path to escape.
+// FuzzReadShard uses its input as an entry's name, and as a path to escape.
 func FuzzReadShard(f *testing.F) {
 	f.Add("1/a%2Fb/origin")
 	f.Add("-1/a:\\b\xff/%")
 	f.Fuzz(func(t *testing.T, text string) {
 		read := func(name string) ([]formats.File, error) {
-			var shard formats.Buffer
-			size, err := fores.Write(t.Context(), &shard, []formats.File{formats.FromBytes(name, nil)}, fores.Options{ForceNames: true})
-			if err != nil {
-				return nil, err
-			}
-			found, err := readShard(&shard, size, 2)
+			found, err := readShard([]archive.Entry{{File: formats.FromBytes(name, nil)}}, 2)
 			if err != nil {
 				return nil, err
 			}

@@ -7,13 +7,14 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
 )
 
 type buildCommand struct {
@@ -34,78 +35,65 @@ Examples:
 	packer build --source compiled=build/scripts --dry-run`
 }
 
-// A job is a pack with its files.
-type job struct {
-	manifest.Pack
-	files []formats.File
-}
-
-func (c *buildCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *buildCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
 	m, err := manifest.Load(c.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf(`%w; name the manifest with -f, or let "packer init" write one`, err)
 	} else if err != nil {
 		return err
 	}
-	jobs, err := c.plan(ctx, con, m)
+	packs, err := c.choose(m)
 	if err != nil {
 		return err
+	}
+	checkout, err := c.checkout(m)
+	if err != nil {
+		return err
+	}
+	jobs, err := build.Plan(ctx, packs, checkout, work.Threads)
+	if err != nil {
+		return err
+	}
+	// A lone pack is checked as it is written, and need not pay twice.
+	if c.DryRun || len(jobs) > 1 {
+		var problems formats.Problems
+		for _, job := range jobs {
+			if err := job.Check(build.Options{}); err != nil {
+				problems = append(problems, err)
+			}
+		}
+		if err := problems.Err(); err != nil {
+			return err
+		}
 	}
 	if c.DryRun {
 		return showPlan(con, jobs)
 	}
-	var batch outputBatch
-	defer batch.discard()
-	for _, j := range jobs {
-		if err := batch.addPack(ctx, con, j, filepath.Join(c.Out, j.FileName())); err != nil {
-			return err
-		}
-	}
-	if slices.ContainsFunc(jobs, func(j job) bool { return slices.Contains(m.Index, j.Name) }) {
-		if err := batch.addIndex(con, m.Index, c.Out); err != nil {
-			return err
-		}
-	}
-	if err := batch.commit(ctx); err != nil {
+	outputs, err := build.Run(ctx, jobs, m.Index, c.Out, watcher{con, build.Options{Work: work}})
+	if err != nil {
 		return err
 	}
-	batch.summarize(con)
-	for _, out := range batch {
-		warnOfPatch(con, out.Path)
+	c.summarize(con, outputs)
+	for _, out := range outputs {
+		warnOfPatch(con, filepath.Join(c.Out, out.Name))
 	}
 	return nil
 }
 
-// plan finds the files of every chosen pack before anything is written.
-func (c *buildCommand) plan(ctx context.Context, con *console.Console, m *manifest.Manifest) ([]job, error) {
-	packs, err := c.choose(m)
-	if err != nil {
-		return nil, err
-	}
-	checkout, err := c.checkout(m)
-	if err != nil {
-		return nil, err
-	}
-	jobs := make([]job, len(packs))
-	var problems formats.Problems
-	for i, p := range packs {
-		found, err := pack.Scan(ctx, p, checkout, con.Threads)
-		if err == nil {
-			jobs[i].Pack = p
-			jobs[i].files, err = pack.Select(p, found)
+func (c *buildCommand) summarize(con *console.Console, outputs []build.Output) {
+	rows := [][]string{{"ARCHIVE", "FILES", "CONTENT", "SIZE", "RATIO"}}
+	for _, out := range outputs {
+		row := []string{filepath.Join(c.Out, out.Name), "-", "-", console.Size(out.Size), "-"}
+		if out.Job != nil {
+			content := formats.TotalSize(out.Job.Files)
+			row[1], row[2], row[4] = strconv.Itoa(len(out.Job.Files)), console.Size(content), console.Percent(out.Size, content)
 		}
-		// A lone pack is checked as it is written, and need not pay twice.
-		if err == nil && (c.DryRun || len(packs) > 1) {
-			err = pack.Check(p, jobs[i].files, pack.Options{})
+		if out.Unchanged {
+			row = append(row, "unchanged")
 		}
-		if err != nil {
-			problems = append(problems, err)
-		}
+		rows = append(rows, row)
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return jobs, problems.Err()
+	con.Table("lrrrrl", rows)
 }
 
 func (c *buildCommand) choose(m *manifest.Manifest) ([]manifest.Pack, error) {
@@ -124,8 +112,8 @@ func (c *buildCommand) choose(m *manifest.Manifest) ([]manifest.Pack, error) {
 	return slices.DeleteFunc(slices.Clone(m.Packs), func(p manifest.Pack) bool { return !all && !chosen[p.Name] }), nil
 }
 
-func (c *buildCommand) checkout(m *manifest.Manifest) (pack.Checkout, error) {
-	checkout := pack.Checkout{
+func (c *buildCommand) checkout(m *manifest.Manifest) (build.Checkout, error) {
+	checkout := build.Checkout{
 		Root:     filepath.Dir(m.Path),
 		Supplied: map[string]string{},
 		Ignore:   []string{m.Path, c.Out, filepath.Join(c.Out, fores.IndexName)},
@@ -152,9 +140,9 @@ func (c *buildCommand) checkout(m *manifest.Manifest) (pack.Checkout, error) {
 	return checkout, nil
 }
 
-func showPlan(con *console.Console, jobs []job) error {
+func showPlan(con *console.Console, jobs []build.Job) error {
 	for _, j := range jobs {
-		for _, file := range j.files {
+		for _, file := range j.Files {
 			con.Printf("%s -> %s:%s\n", console.Escape(filepath.ToSlash(filepath.Clean(file.Origin()))), j.FileName(), console.Escape(file.Path))
 		}
 	}

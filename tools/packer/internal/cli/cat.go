@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/mount"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -16,7 +16,7 @@ type catCommand struct {
 	Archive string `arg:"" help:"The archive to read."`
 	Path    string `arg:"" help:"The file's path in it."`
 	Loose   bool   `help:".vfs: let a file in the folder of the archive's name win, as the game does."`
-	archive.Options
+	readFlags
 }
 
 func (*catCommand) Help() string {
@@ -28,14 +28,14 @@ func (*catCommand) Help() string {
 }
 
 func (c *catCommand) Run(ctx context.Context, con *console.Console) error {
-	a, err := openArchive(con, c.Archive, c.Options)
+	a, err := openArchive(con, c.Archive, c.options())
 	if err != nil {
 		return err
 	}
 	defer a.Close()
 	file, found := a.Lookup(c.Path)
 	if c.Loose {
-		if a.Format() != "vfs" {
+		if a.Format() != archive.VFS {
 			return usagef("--loose applies only to .vfs; remove it")
 		}
 		mounted, err := mount.OpenVFS(c.Archive)
@@ -51,7 +51,7 @@ func (c *catCommand) Run(ctx context.Context, con *console.Console) error {
 	if !found {
 		return fmt.Errorf(`%s has no file %q; "packer list" shows those it has`, c.Archive, c.Path)
 	}
-	if err := archive.Copy(ctx, con.Out, file.Source, formats.Work{}); err != nil {
+	if err := content.Copy(ctx, con.Out, file.Source, nil); err != nil {
 		return fmt.Errorf("%s: %w", c.Archive, err)
 	}
 	return nil

@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/version"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/action"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
@@ -114,7 +117,7 @@ func run(ctx context.Context, con *console.Console, args []string) error {
 	var root commands
 	answered := false // by --help or --version
 	parser, err := kong.New(&root,
-		kong.Name("packer"), kong.Description(description), kong.Vars{"version": "packer " + version.Version},
+		kong.Name("packer"), kong.Description(description), kong.Vars{"version": "packer " + version.Version, "formats": strings.Join(archive.Names(""), ",")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Writers(os.Stdout, os.Stderr), kong.Exit(func(int) { answered = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(con))
@@ -135,6 +138,5 @@ func run(ctx context.Context, con *console.Console, args []string) error {
 	} else if err != nil {
 		return usagef(`%w; see "packer --help"`, err)
 	}
-	con.Threads = threadsWithinLimits(root.Jobs)
-	return parsed.Run()
+	return parsed.Run(formats.Work{Threads: threadsWithinLimits(root.Jobs)})
 }

@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
-	"github.com/rules-pak/rules_pak/internal/packfile"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -23,12 +24,12 @@ func (*compactCommand) Help() string {
 	packer compact data/Art.fores -o out/Art.fores`
 }
 
-func (c *compactCommand) Run(ctx context.Context, con *console.Console) (err error) {
-	if !packfile.IsPack(c.Out) {
+func (c *compactCommand) Run(ctx context.Context, con *console.Console, work formats.Work) (err error) {
+	if !gamedir.IsPack(c.Out) {
 		return usagef("%q is not the name of a full pack; end it in .fores, without .patch", c.Out)
 	}
 	options := fores.Options{Dedup: !c.NoDedup}
-	options.Threads = con.Threads
+	options.Threads = work.Threads
 	if options.Compression, err = c.compression(); err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func (c *compactCommand) Run(ctx context.Context, con *console.Console) (err err
 
 // checkIsPack says better than the libraries what else the file at path is.
 func checkIsPack(path string) error {
-	pack, err := archive.OpenFores(path, archive.Options{NoPatch: true})
+	pack, err := archive.OpenPair(path, archive.Options{NoPatch: true})
 	if err != nil {
 		return err
 	}

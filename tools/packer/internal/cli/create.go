@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
@@ -27,24 +29,24 @@ Examples:
 	packer create Video.vfs video '*.mot'`
 }
 
-func (c *createCommand) Run(ctx context.Context, con *console.Console) error {
-	return c.create(ctx, con, "pass --force-names")
+func (c *createCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
+	return c.create(ctx, con, work, "pass --force-names")
 }
 
 type strictCommand struct{ createCommand }
 
-func (c *strictCommand) Run(ctx context.Context, con *console.Console) error {
-	return c.create(ctx, con, `use "packer f"`)
+func (c *strictCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
+	return c.create(ctx, con, work, `use "packer f"`)
 }
 
 type forceCommand struct{ createCommand }
 
-func (c *forceCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *forceCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
 	c.ForceNames = true
-	return c.createCommand.Run(ctx, con)
+	return c.createCommand.Run(ctx, con, work)
 }
 
-func (c *createCommand) create(ctx context.Context, con *console.Console, howToForce string) error {
+func (c *createCommand) create(ctx context.Context, con *console.Console, work formats.Work, howToForce string) error {
 	p, err := c.settings(c.Archive)
 	if err != nil {
 		return err
@@ -53,11 +55,11 @@ func (c *createCommand) create(ctx context.Context, con *console.Console, howToF
 		return usagef("the pattern %q has a folder in it, but is matched against file names; to filter by folder, use a manifest", c.Pattern)
 	}
 	files, err := scan.Tree(ctx, filepath.Clean(c.Dir), scan.Options{
-		Prune:   func(_ string, entry fs.FileInfo) bool { return atomicfile.IsTempName(entry.Name()) },
+		Prune:   func(_ string, entry fs.FileInfo) bool { return disk.IsTempName(entry.Name()) },
 		Keep:    scan.Wildcard(c.Pattern),
 		Ignore:  []string{c.Archive},
 		Dirs:    true,
-		Threads: con.Threads,
+		Threads: work.Threads,
 	})
 	if err != nil {
 		return err
@@ -65,5 +67,5 @@ func (c *createCommand) create(ctx context.Context, con *console.Console, howToF
 	if countFiles(files) == 0 {
 		con.Warnf("no file in %s matches %s", c.Dir, c.Pattern)
 	}
-	return c.write(ctx, con, p, files, c.Archive, howToForce)
+	return writeArchive(ctx, watcher{con, build.Options{Work: work, HowToForce: howToForce}}, build.Job{Pack: p, Files: files}, c.Archive)
 }

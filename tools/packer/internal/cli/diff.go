@@ -3,22 +3,19 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/compare"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
 type diffCommand struct {
 	Old  string `arg:"" help:"An archive or a folder."`
 	New  string `arg:"" help:"An archive or a folder."`
 	JSON bool   `help:"Print JSON."`
-	archive.Options
+	readFlags
 }
 
 func (*diffCommand) Help() string {
@@ -28,12 +25,6 @@ Examples:
 
 	packer diff shipped/Art.fores out/Art.fores
 	packer diff Textures.vfs textures --json`
-}
-
-// A side is one of the two things compared.
-type side struct {
-	entries []archive.Entry
-	archive archive.Archive // nil for a folder
 }
 
 type diffResult struct {
@@ -49,8 +40,8 @@ type listedChange struct {
 	NewSize *int64       `json:"new_size,omitzero"`
 }
 
-func (c *diffCommand) Run(ctx context.Context, con *console.Console) error {
-	differs, err := c.diff(ctx, con)
+func (c *diffCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
+	differs, err := c.diff(ctx, con, work)
 	if err == nil {
 		err = con.Out.Flush()
 	}
@@ -63,27 +54,27 @@ func (c *diffCommand) Run(ctx context.Context, con *console.Console) error {
 	return nil
 }
 
-func (c *diffCommand) diff(ctx context.Context, con *console.Console) (bool, error) {
-	var sides [2]side
+func (c *diffCommand) diff(ctx context.Context, con *console.Console, work formats.Work) (bool, error) {
+	var sides [2]compare.Side
 	for i, path := range []string{c.Old, c.New} {
 		var err error
-		if sides[i], err = c.open(ctx, con, path); err != nil {
+		// The other side may be an archive of this folder that lies inside it.
+		if sides[i], err = compare.Open(ctx, path, c.options(), []string{c.Old, c.New}, work.Threads); err != nil {
 			return false, err
 		}
-		if sides[i].archive != nil {
-			defer sides[i].archive.Close()
-		}
+		defer sides[i].Close()
+		warnOfDamage(con, sides[i].Archive)
 	}
 	var changes []compare.Change
-	err := con.Track("comparing", archive.TotalSize(sides[1].entries), func(work formats.Work) (err error) {
-		changes, err = compare.Entries(ctx, sides[0].entries, sides[1].entries, work)
+	err := con.Track(work, "comparing", archive.TotalSize(sides[1].Entries), func(work formats.Work) (err error) {
+		changes, err = compare.Entries(ctx, sides[0].Entries, sides[1].Entries, work)
 		return err
 	})
 	if err != nil {
 		return false, fmt.Errorf("comparing %s with %s: %w", c.Old, c.New, err)
 	}
 	result := diffResult{Changes: listChanges(changes)}
-	if result.PatchSize, err = patchSize(ctx, con, sides[0], sides[1], len(changes) > 0); err != nil {
+	if result.PatchSize, err = compare.PatchSize(ctx, sides[0], sides[1], len(changes) > 0, work); err != nil {
 		return false, fmt.Errorf("planning a patch from %s to %s: %w", c.Old, c.New, err)
 	}
 	if c.JSON {
@@ -91,23 +82,6 @@ func (c *diffCommand) diff(ctx context.Context, con *console.Console) (bool, err
 	}
 	result.print(con)
 	return len(changes) > 0, nil
-}
-
-func (c *diffCommand) open(ctx context.Context, con *console.Console, path string) (side, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		a, err := openArchive(con, path, c.Options)
-		if err != nil {
-			return side{}, err
-		}
-		return side{a.Entries(), a}, nil
-	}
-	// The other side may be an archive of this folder that lies inside it.
-	files, err := scan.Tree(ctx, filepath.Clean(path), scan.Options{Ignore: []string{c.Old, c.New}, Threads: con.Threads})
-	entries := make([]archive.Entry, len(files))
-	for i := range files {
-		entries[i].File = files[i]
-	}
-	return side{entries: entries}, err
 }
 
 func listChanges(changes []compare.Change) []listedChange {

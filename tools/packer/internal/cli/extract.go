@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/extract"
 )
@@ -18,7 +18,7 @@ type extractCommand struct {
 	Patterns  []string `arg:"" optional:"" name:"pattern" help:"Extract only what matches, as a manifest's include does."`
 	Exclude   []string `short:"x" sep:"none" placeholder:"PATTERN" help:"Leave out what matches."`
 	Overwrite bool     `help:"Replace files that exist."`
-	archive.Options
+	readFlags
 }
 
 func (*extractCommand) Help() string {
@@ -30,7 +30,7 @@ Examples:
 	packer extract Art.fores art '*.png' ui/icons --overwrite`
 }
 
-func (c *extractCommand) Run(ctx context.Context, con *console.Console) error {
+func (c *extractCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
 	include, err := parsePatterns(c.Patterns)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (c *extractCommand) Run(ctx context.Context, con *console.Console) error {
 	if err != nil {
 		return err
 	}
-	a, err := openArchive(con, c.Archive, c.Options)
+	a, err := openArchive(con, c.Archive, c.options())
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (c *extractCommand) Run(ctx context.Context, con *console.Console) error {
 	})
 	files := archive.Files(entries)
 	size := formats.TotalSize(files)
-	err = con.Track(c.Archive, size, func(work formats.Work) error {
+	err = con.Track(work, c.Archive, size, func(work formats.Work) error {
 		return extract.To(ctx, c.Dir, entries, extract.Options{Overwrite: c.Overwrite, Work: work})
 	})
 	if err != nil {

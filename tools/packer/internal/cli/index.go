@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -15,7 +15,7 @@ type indexCommand struct {
 	Packs []string `arg:"" name:"pack" help:"The .fores packs in the game's order; later ones win."`
 	Out   string   `short:"o" required:"" placeholder:"FILE" help:"The index to write; the game looks for Resources.foindex."`
 	catalogFlags
-	archive.Options
+	readFlags
 }
 
 func (*indexCommand) Help() string {
@@ -35,21 +35,15 @@ func (c *indexCommand) Run(con *console.Console) error {
 		return err
 	}
 	names := make([]string, len(c.Packs))
+	paths := map[string]string{}
 	for i, path := range c.Packs {
-		names[i] = stem(path)
+		names[i] = gamedir.Stem(path)
+		paths[names[i]] = path
 	}
-	var packs []fores.Pack
-	for i := len(names) - len(fores.Indexed(names)); i < len(names); i++ {
-		pack, err := archive.OpenFores(c.Packs[i], c.Options)
-		if err != nil {
-			return err
-		}
-		defer pack.Close()
-		packs = append(packs, fores.Pack{Name: names[i], Reader: pack.Reader})
-	}
-	err = atomicfile.Write(c.Out, func(out *os.File) error { return fores.WriteIndex(out, packs, compression) })
+	open := func(name string) (*gamedir.Pair, error) { return archive.OpenPair(paths[name], c.options()) }
+	err = disk.Write(c.Out, func(out disk.File) error { return gamedir.WriteIndex(out, names, open, compression) })
 	if err == nil {
-		con.Notef("%s: %s", c.Out, console.Count(len(packs), "pack"))
+		con.Notef("%s: %s", c.Out, console.Count(len(fores.Indexed(names)), "pack"))
 	}
 	return err
 }

@@ -8,15 +8,15 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/packfile"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
 type infoCommand struct {
 	Archive string `arg:"" help:"The archive or index to sum up."`
 	JSON    bool   `help:"Print JSON."`
-	archive.Options
+	readFlags
 }
 
 func (*infoCommand) Help() string {
@@ -45,7 +45,7 @@ type patchSummary struct {
 }
 
 func (c *infoCommand) Run(con *console.Console) error {
-	a, err := archive.Open(c.Archive, c.Options)
+	a, err := archive.Open(c.Archive, c.options())
 	if errors.Is(err, archive.ErrIndex) {
 		return c.describeIndex(con)
 	}
@@ -54,14 +54,14 @@ func (c *infoCommand) Run(con *console.Console) error {
 	}
 	defer a.Close()
 	files := archive.Files(a.Entries())
-	s := summary{Format: a.Format(), Files: countFiles(files), ContentSize: formats.TotalSize(files), Size: a.Size()}
+	s := summary{Format: string(a.Format()), Files: countFiles(files), ContentSize: formats.TotalSize(files), Size: a.Size()}
 	rows := [][]string{
 		{"format", s.Format},
 		{"files", strconv.Itoa(s.Files)},
 		{"content", console.Size(s.ContentSize)},
 		{"size", fmt.Sprintf("%s (%s of the content)", console.Size(s.Size), console.Percent(s.Size, s.ContentSize))},
 	}
-	if pack, ok := a.(archive.Fores); ok {
+	if pack := archive.PairOf(a); pack != nil {
 		s.PackHash, s.ContentHash = fmt.Sprintf("%016x", pack.Reader.PackHash()), fmt.Sprintf("%016x", pack.Reader.ContentHash())
 		rows = append(rows, []string{"pack hash", s.PackHash}, []string{"content hash", s.ContentHash})
 		if pack.Reader.Patch().Size > 0 {
@@ -95,7 +95,7 @@ func (s *patchSummary) String() string {
 }
 
 func (c *infoCommand) describeIndex(con *console.Console) error {
-	index, err := packfile.ReadIndex(c.Archive)
+	index, err := gamedir.ReadIndex(c.Archive)
 	if err != nil {
 		return err
 	}

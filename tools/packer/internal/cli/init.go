@@ -3,14 +3,15 @@ package cli
 import (
 	"context"
 
-	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/starter"
 )
 
 type initCommand struct {
-	Dir    string          `arg:"" optional:"" default:"." help:"The folder that holds a folder for each category (default: this one)."`
-	Format manifest.Format `enum:",vfs,fores" default:"" placeholder:"vfs|fores" help:"The format of every pack (default: a guess from the names in the folder)."`
+	Dir    string         `arg:"" optional:"" default:"." help:"The folder that holds a folder for each category (default: this one)."`
+	Format archive.Format `enum:",${formats}" default:"" placeholder:"FORMAT" help:"The format of every pack: one of ${formats} (default: a guess from the names in the folder)."`
 }
 
 func (*initCommand) Help() string {
@@ -24,8 +25,8 @@ Examples:
 	packer extract Textures.vfs mod/Textures && packer init mod`
 }
 
-func (c *initCommand) Run(ctx context.Context, con *console.Console) error {
-	project, err := starter.Propose(ctx, c.Dir, c.Format, con.Threads)
+func (c *initCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
+	project, err := starter.Propose(ctx, c.Dir, c.Format, work.Threads)
 	if err != nil {
 		return err
 	}

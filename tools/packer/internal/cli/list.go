@@ -3,7 +3,6 @@ package cli
 import (
 	"strconv"
 
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -11,7 +10,7 @@ type listCommand struct {
 	Archive string `arg:"" help:"The archive to list."`
 	Long    bool   `short:"l" xor:"style" help:"Also show each file's size, stored size, codec, and its hash or time."`
 	JSON    bool   `xor:"style" help:"Print JSON."`
-	archive.Options
+	readFlags
 }
 
 func (*listCommand) Help() string {
@@ -22,17 +21,17 @@ func (*listCommand) Help() string {
 }
 
 func (c *listCommand) Run(con *console.Console) error {
-	a, err := openArchive(con, c.Archive, c.Options)
+	a, err := openArchive(con, c.Archive, c.options())
 	if err != nil {
 		return err
 	}
 	defer a.Close()
 	switch {
 	case c.JSON:
-		return con.JSON(archive.Listing(a))
+		return con.JSON(console.Listing(a))
 	case c.Long:
 		var rows [][]string
-		for _, file := range archive.Listing(a) {
+		for _, file := range console.Listing(a) {
 			rows = append(rows, []string{strconv.FormatInt(file.Size, 10), strconv.FormatInt(file.StoredSize, 10), file.Codec, file.Hash + file.Time, file.Path})
 		}
 		con.Table("rrlll", rows)

@@ -6,18 +6,29 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/mount"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
+
+// readFlags belong to the commands that read archives.
+type readFlags struct {
+	NoPatch bool `help:"Read a .fores without the patch beside it."`
+}
+
+func (f readFlags) options() archive.Options { return archive.Options(f) }
 
 // openArchive opens an archive for reading. Like the game it passes over a
 // damaged patch, but it says so.
 func openArchive(con *console.Console, path string, options archive.Options) (archive.Archive, error) {
 	a, err := archive.Open(path, options)
-	if pack, isFores := a.(archive.Fores); isFores && pack.Reader.Patch().Damage != nil {
-		con.Warnf("%s is not used in full: %v", fores.PatchPath(path), pack.Reader.Patch().Damage)
-	}
+	warnOfDamage(con, a)
 	return a, err
+}
+
+func warnOfDamage(con *console.Console, a archive.Archive) {
+	if pair := archive.PairOf(a); pair != nil && pair.Patch().Damage != nil {
+		con.Warnf("%s is not used in full: %v", pair.PatchFile.Path, pair.Patch().Damage)
+	}
 }
 
 // warnOfPatch speaks up if a pack that was just written is seen through a patch.

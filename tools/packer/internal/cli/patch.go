@@ -5,9 +5,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -28,15 +29,15 @@ Examples:
 	packer patch 'game.apk!/assets/Art.fores' out/Art.fores -o data/Art.patch.fores`
 }
 
-func (c *patchCommand) Run(ctx context.Context, con *console.Console) error {
-	options, err := c.patchOptions(con)
+func (c *patchCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
+	options, err := c.patchOptions(work)
 	if err != nil {
 		return err
 	}
 	if err := checkIsPack(c.Base); err != nil {
 		return err
 	}
-	target, err := archive.OpenFores(c.Target, archive.Options{NoPatch: c.NoPatch})
+	target, err := archive.OpenPair(c.Target, archive.Options{NoPatch: c.NoPatch})
 	if err != nil {
 		return err
 	}
@@ -62,9 +63,9 @@ func (f catalogFlags) compression() (fores.Compression, error) {
 	return compression, nil
 }
 
-func (f catalogFlags) patchOptions(con *console.Console) (fores.PatchOptions, error) {
+func (f catalogFlags) patchOptions(work formats.Work) (fores.PatchOptions, error) {
 	compression, err := f.compression()
-	return fores.PatchOptions{Compression: compression, Threads: con.Threads}, err
+	return fores.PatchOptions{Compression: compression, Threads: work.Threads}, err
 }
 
 func printOutcomes(con *console.Console, outcomes ...install.Outcome) {

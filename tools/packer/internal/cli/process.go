@@ -10,8 +10,8 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/rawfile"
 )
 
 // tuneRuntime makes the collector run less often. Nearly all that a run
@@ -21,7 +21,7 @@ func tuneRuntime() { debug.SetGCPercent(200) }
 // threadsWithinLimits keeps many threads from running out of file descriptors.
 func threadsWithinLimits(wish int) int {
 	const reserved, perThread = 16, 4
-	return max(1, min(parallel.Threads(wish), (rawfile.MaxOpen()-reserved)/perThread))
+	return max(1, min(parallel.Threads(wish), (disk.MaxOpen()-reserved)/perThread))
 }
 
 // interruptible returns a context that ends on the first Ctrl-C, so that the

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -23,8 +24,8 @@ Examples:
 	packer update userdata out --base-dir 'game.apk!/assets'`
 }
 
-func (c *updateCommand) Run(ctx context.Context, con *console.Console) error {
-	options, err := c.patchOptions(con)
+func (c *updateCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
+	options, err := c.patchOptions(work)
 	if err != nil {
 		return err
 	}

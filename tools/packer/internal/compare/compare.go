@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 )
 
 // A Kind says how a path differs.
@@ -101,7 +102,7 @@ func pairRenames(ctx context.Context, removed, added []Change, work formats.Work
 		if sides[files[i].Size] != 1|2 {
 			return nil
 		}
-		crc, err := archive.CRC(ctx, files[i].Source, formats.Work{})
+		crc, err := content.CRC(ctx, files[i].Source, nil)
 		prints[i] = fingerprint{files[i].Size, crc}
 		return err
 	})

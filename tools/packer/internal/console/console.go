@@ -12,11 +12,10 @@ import (
 	"strings"
 )
 
-// A Console is a command's two streams, and the threads it may use.
+// A Console is a command's two streams.
 type Console struct {
 	// Out takes results. It is buffered; its errors show when it is flushed.
-	Out     *bufio.Writer
-	Threads int
+	Out *bufio.Writer
 
 	err      io.Writer
 	terminal bool // whether err is one

@@ -17,9 +17,9 @@ const (
 
 // Track runs a job over total bytes. If it takes long and standard error is a
 // terminal, a bar is shown meanwhile, so the job itself must not print.
-func (c *Console) Track(label string, total int64, job func(formats.Work) error) error {
+func (c *Console) Track(work formats.Work, label string, total int64, job func(formats.Work) error) error {
 	if !c.terminal {
-		return job(formats.Work{Threads: c.Threads})
+		return job(work)
 	}
 	var done atomic.Int64
 	finished, cleared := make(chan struct{}), make(chan struct{})
@@ -31,7 +31,8 @@ func (c *Console) Track(label string, total int64, job func(formats.Work) error)
 			c.drawBar(label, total, &done, finished)
 		}
 	}()
-	err := job(formats.Work{Threads: c.Threads, Progress: func(bytes int64) { done.Add(bytes) }})
+	work.Progress = func(bytes int64) { done.Add(bytes) }
+	err := job(work)
 	close(finished)
 	<-cleared
 	return err

@@ -88,12 +88,3 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
-
-// QuoteAll returns items in quotes, with commas between them.
-func QuoteAll(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = strconv.Quote(item)
-	}
-	return strings.Join(quoted, ", ")
-}

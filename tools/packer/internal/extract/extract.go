@@ -17,10 +17,10 @@ import (
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/atomicfile"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/content"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/rawfile"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 )
 
 // Options say how to extract.
@@ -56,7 +56,7 @@ func To(ctx context.Context, dir string, entries []archive.Entry, options Option
 		return err
 	}
 
-	stagingName := atomicfile.TempName()
+	stagingName := disk.TempName()
 	if err := root.Mkdir(stagingName, 0o777); err != nil {
 		return err
 	}
@@ -154,11 +154,11 @@ func appendJobs(jobs [][]*archive.Entry, files []*archive.Entry) [][]*archive.En
 
 func (s staging) write(ctx context.Context, entry *archive.Entry, work formats.Work) error {
 	path := s.dir + entry.Path
-	file, err := rawfile.Create(path)
+	file, err := disk.CreateNew(path)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(archive.Copy(ctx, file, entry.Source, work), file.Close()); err != nil {
+	if err := errors.Join(content.Copy(ctx, file, entry.Source, work.Progress), file.Close()); err != nil {
 		return err
 	}
 	// Go counts a file's time in 64 bits of nanoseconds.

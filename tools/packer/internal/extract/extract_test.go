@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
 )
 
 func TestHostilePathsWriteNothing(t *testing.T) {

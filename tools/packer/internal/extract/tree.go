@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/treefs"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 )
 
 const (

@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
 )
 
 // A fileID counts the files of all packs, in order.
@@ -43,7 +44,7 @@ func findDuplicates(ctx context.Context, packs []packData, work formats.Work) ([
 	}
 	err := parallel.For(ctx, work.Threads, len(unhashed), func(i int) error {
 		c := unhashed[i]
-		crc, err := archive.CRC(ctx, c.Source, work)
+		crc, err := content.CRC(ctx, c.Source, work.Progress)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.pack.Name, err)
 		}

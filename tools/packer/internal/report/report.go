@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/archive"
 )
 
 // A Pack is one archive of a report.

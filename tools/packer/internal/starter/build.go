@@ -8,9 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/internal/packcall"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
 // proposeBuild lays the call out as Gazelle would, which then has nothing to change.
@@ -19,8 +18,8 @@ func (p *Project) proposeBuild(dir string, m *manifest.Manifest) error {
 	if err != nil {
 		return err
 	}
-	call, repo := packcall.For(m), packcall.NewRepo(os.DirFS(root))
-	p.Build = File{Path: filepath.Join(dir, packcall.BuildFileNames()[0])}
+	call, repo := buildfile.For(m), buildfile.NewRepo(os.DirFS(root))
+	p.Build = File{Path: filepath.Join(dir, buildfile.BuildFileNames()[0])}
 	if existing, exists := repo.BuildFile(pkg); exists {
 		p.Build = File{Path: filepath.Join(dir, path.Base(existing)), Exists: true}
 	}
@@ -32,10 +31,10 @@ func (p *Project) proposeBuild(dir string, m *manifest.Manifest) error {
 			return err
 		}
 		for _, other := range needed {
-			srcs[archive] = append(srcs[archive], "/"+path.Join("/", other)+":"+packcall.FolderName)
+			srcs[archive] = append(srcs[archive], "/"+path.Join("/", other)+":"+buildfile.FolderName)
 		}
 		if len(needed) > 0 {
-			p.Notes = append(p.Notes, fmt.Sprintf("%s has files in other Bazel packages; run Gazelle, or write asset_folder(name = %q) in %s", archive, packcall.FolderName, console.QuoteAll(needed)))
+			p.Notes = append(p.Notes, fmt.Sprintf("%s has files in other Bazel packages; run Gazelle, or write asset_folder(name = %q) in %s", archive, buildfile.FolderName, buildfile.Quote(needed)))
 		}
 		if slices.ContainsFunc(pack.Sources, func(source manifest.Source) bool { return source.Generated }) {
 			p.Notes = append(p.Notes, fmt.Sprintf("%s has a generated folder; add the target that makes it to srcs in %s", archive, p.Build.Path))
@@ -80,7 +79,7 @@ func dictAttribute(name string, dict map[string][]string) string {
 	text := fmt.Appendf(nil, "    %s = {\n", name)
 	for _, key := range slices.Sorted(maps.Keys(dict)) {
 		if len(dict[key]) < 2 {
-			text = fmt.Appendf(text, "        %q: [%s],\n", key, console.QuoteAll(dict[key]))
+			text = fmt.Appendf(text, "        %q: [%s],\n", key, buildfile.Quote(dict[key]))
 			continue
 		}
 		text = fmt.Appendf(text, "        %q: [\n", key)

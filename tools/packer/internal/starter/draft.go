@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/internal/packcall"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/pack"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
 
 // pathologicNames are the archives of that game, which all are .vfs.
@@ -22,7 +22,7 @@ var pathologicNames = []string{"Actors", "Fonts", "Geometries", "Scenes", "Scrip
 // A draft is a manifest in the making.
 type draft struct {
 	findings
-	format manifest.Format
+	format archive.Format
 	packs  []draftPack
 	notes  []string
 }
@@ -34,7 +34,7 @@ type draftPack struct {
 }
 
 // newDraft makes a pack of each folder, and one of the files beside them.
-func newDraft(found findings, format manifest.Format) *draft {
+func newDraft(found findings, format archive.Format) *draft {
 	d := &draft{findings: found, format: format}
 	rest := draftPack{dir: "."}
 	for _, file := range found.assets {
@@ -57,7 +57,7 @@ func newDraft(found findings, format manifest.Format) *draft {
 	for i := range d.packs {
 		name, own := d.origin(d.packs[i].dir)
 		own = cmp.Or(format, own, d.format)
-		if known := pathologicName(name); own == manifest.VFS && known != "" && name == d.packs[i].dir {
+		if known := pathologicName(name); own == archive.VFS && known != "" && name == d.packs[i].dir {
 			name = known
 		}
 		d.packs[i].Pack = manifest.NewPack(d.freeName(name), own)
@@ -70,20 +70,20 @@ func newDraft(found findings, format manifest.Format) *draft {
 
 func (d *draft) note(why string, paths []string) {
 	if len(paths) > 0 {
-		d.notes = append(d.notes, fmt.Sprintf("left out %s: %s", why, console.QuoteAll(paths)))
+		d.notes = append(d.notes, fmt.Sprintf("left out %s: %s", why, buildfile.Quote(paths)))
 	}
 }
 
 // origin returns the name and format of the archive that a folder came from, or
 // just the folder's name.
-func (d *draft) origin(dir string) (string, manifest.Format) {
+func (d *draft) origin(dir string) (string, archive.Format) {
 	if dir == "." {
 		return "Root", ""
 	}
 	for _, name := range append([]string{dir}, d.archives...) {
-		stem := packcall.TargetName(name)
-		if format, known := manifest.FormatOf(name); known && (name == dir || strings.EqualFold(stem, dir)) {
-			return stem, format
+		stem := buildfile.TargetName(name)
+		if spec := archive.ByExtension(name); spec != nil && (name == dir || strings.EqualFold(stem, dir)) {
+			return stem, spec.Format
 		}
 	}
 	return dir, ""
@@ -97,8 +97,8 @@ func pathologicName(name string) string {
 }
 
 // guessFormat goes by the folders' archives or, with none, by their names.
-func (d *draft) guessFormat() manifest.Format {
-	votes, pathologic := map[manifest.Format]int{}, 0
+func (d *draft) guessFormat() archive.Format {
+	votes, pathologic := map[archive.Format]int{}, 0
 	for _, p := range d.packs {
 		_, format := d.origin(p.dir)
 		votes[format]++
@@ -106,10 +106,10 @@ func (d *draft) guessFormat() manifest.Format {
 			pathologic++
 		}
 	}
-	if votes[manifest.VFS] > votes[manifest.Fores] || votes[manifest.Fores] == 0 && 2*pathologic > len(d.packs) {
-		return manifest.VFS
+	if votes[archive.VFS] > votes[archive.Fores] || votes[archive.Fores] == 0 && 2*pathologic > len(d.packs) {
+		return archive.VFS
 	}
-	return manifest.Fores
+	return archive.Fores
 }
 
 // freeName returns a name near the wish that is good for a file and for a Bazel
@@ -126,7 +126,7 @@ func (d *draft) freeName(wish string) string {
 	for n, name := 2, base; ; n, name = n+1, fmt.Sprintf("%s_%d", base, n) {
 		isTaken := slices.ContainsFunc(d.packs, func(p draftPack) bool { return strings.EqualFold(p.Name, name) }) ||
 			slices.ContainsFunc(d.assets, func(file formats.File) bool { return file.Path == name })
-		if !isTaken && manifest.CheckPackName(name) == nil {
+		if !isTaken && manifest.CheckName(name) == nil {
 			return name
 		}
 	}
@@ -138,9 +138,9 @@ func (d *draft) settleNames() error {
 	var problems formats.Problems
 	for i := range d.packs {
 		p := &d.packs[i]
-		err := pack.Check(p.Pack, p.files, pack.Options{})
+		err := build.Job{Pack: p.Pack, Files: p.files}.Check(build.Options{})
 		if p.ForceNames = errors.Is(err, formats.ErrStrictName); p.ForceNames {
-			err = pack.Check(p.Pack, p.files, pack.Options{})
+			err = build.Job{Pack: p.Pack, Files: p.files}.Check(build.Options{})
 		}
 		if err != nil {
 			problems = append(problems, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -36,13 +37,13 @@ func (d *draft) text() string {
 		if p.Format != d.format {
 			text = fmt.Appendf(text, "    format: %s # as the archive that it came from\n", p.Format)
 		}
-		if p.ForceNames && p.Format == manifest.VFS {
+		if p.ForceNames && p.Format == archive.VFS {
 			text = append(text, "    names: force # some names have characters that pkutil refuses\n"...)
 		} else if p.ForceNames {
 			text = append(text, "    names: force # some paths differ only in case, and Windows would merge them\n"...)
 		}
 		text = append(text, d.excludeList(p)...)
-		if p.Format == manifest.Fores {
+		if p.Format.Spec().TakesPatches {
 			indexed = append(indexed, scalar(p.Name))
 		}
 	}

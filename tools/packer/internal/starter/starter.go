@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
@@ -39,7 +40,7 @@ const attributes = `# An archive holds each asset's exact bytes, so Git must not
 
 // Propose looks at dir, and changes nothing. It keeps to the manifest that is
 // there, if any. An empty format is guessed.
-func Propose(ctx context.Context, dir string, format manifest.Format, threads int) (Project, error) {
+func Propose(ctx context.Context, dir string, format archive.Format, threads int) (Project, error) {
 	project := Project{Manifest: newFile(dir, manifest.FileName), Attributes: newFile(dir, ".gitattributes")}
 	project.Attributes.Text = attributes
 	var m *manifest.Manifest
@@ -61,7 +62,7 @@ func newFile(dir, name string) File {
 	return File{Path: path, Exists: !errors.Is(err, fs.ErrNotExist)}
 }
 
-func (p *Project) proposeManifest(ctx context.Context, dir string, format manifest.Format, threads int) (*manifest.Manifest, error) {
+func (p *Project) proposeManifest(ctx context.Context, dir string, format archive.Format, threads int) (*manifest.Manifest, error) {
 	found, err := survey(ctx, dir, threads)
 	if err != nil {
 		return nil, err

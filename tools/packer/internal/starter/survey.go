@@ -11,8 +11,9 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
-	"github.com/rules-pak/rules_pak/tools/internal/packcall"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
@@ -86,14 +87,13 @@ func isUnreadable(diskPath string, entry fs.FileInfo) bool {
 
 // isBuilt reports whether a file is of a kind that the packer writes.
 func isBuilt(path string) bool {
-	_, isArchive := manifest.FormatOf(path)
-	return isArchive || strings.EqualFold(filepath.Ext(path), filepath.Ext(fores.IndexName))
+	return archive.ByExtension(path) != nil && !strings.EqualFold(filepath.Ext(path), ".zip") || strings.EqualFold(filepath.Ext(path), filepath.Ext(fores.IndexName))
 }
 
 // isExtractedZip tells a pack from a ZIP that is an asset, by its folder.
 func isExtractedZip(path string, files []formats.File) bool {
 	return strings.EqualFold(filepath.Ext(path), ".zip") && slices.ContainsFunc(files, func(file formats.File) bool {
 		folder, _, isBelow := strings.Cut(file.Path, "/")
-		return isBelow && strings.EqualFold(folder, packcall.TargetName(path))
+		return isBelow && strings.EqualFold(folder, buildfile.TargetName(path))
 	})
 }

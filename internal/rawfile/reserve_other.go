@@ -1,8 +1,0 @@
-//go:build !linux
-
-package rawfile
-
-import "io"
-
-// Reserve is a hint that only Linux gains from.
-func Reserve(io.WriterAt, int64, int64) {}

@@ -1,0 +1,94 @@
+package buildfile
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+)
+
+// Written is what a BUILD file says of one pack.
+type Written struct {
+	// Base is the manifest's folder, from the repository's root.
+	Base    string
+	Archive string
+	// Folders and Exclude are its entries in the attributes packs and exclude.
+	Folders, Exclude []string
+	// Declared names all files of the call.
+	Declared []string
+}
+
+// Agree returns the pack that w is about, unless BUILD and the
+// manifest disagree on it or on the set of packs. Any such disagreement could
+// drop assets in silence.
+func Agree(m *manifest.Manifest, w Written) (manifest.Pack, error) {
+	if err := checkDeclared(m, w.Declared); err != nil {
+		return manifest.Pack{}, err
+	}
+	pack, err := m.Pack(w.Archive)
+	if err != nil {
+		return pack, err
+	}
+	var problems formats.Problems
+	if !slices.Equal(folderSet(w.Folders), foldersOf(pack)) {
+		problems = append(problems, pack.At.Errorf("BUILD has other folders for %s; write %s in packs", pack.Name, packsEntry(pack)))
+	}
+	for _, pattern := range w.Exclude {
+		for _, source := range pack.Sources {
+			if !source.Generated && !covers(source, path.Join(w.Base, source.Dir), path.Join(w.Base, pattern)) {
+				problems = append(problems, source.At.Errorf("BUILD excludes files of %q that the manifest does not; remove %q from exclude[%q], or exclude them here too",
+					source.Dir, pattern, w.Archive))
+			}
+		}
+	}
+	return pack, problems.Err()
+}
+
+func checkDeclared(m *manifest.Manifest, declared []string) error {
+	var problems formats.Problems
+	unmatched := slices.Clone(declared)
+	take := func(matches func(string) bool) (string, bool) {
+		i := slices.IndexFunc(unmatched, matches)
+		if i < 0 {
+			return "", false
+		}
+		name := unmatched[i]
+		unmatched = slices.Delete(unmatched, i, i+1)
+		return name, true
+	}
+	_, hasIndex := take(func(name string) bool { return name == fores.IndexName })
+	if hasIndex && len(m.Index) == 0 {
+		problems.Addf("%s has no index, but BUILD does; remove index = True, or add an index to the manifest", m.Path)
+	} else if !hasIndex && len(m.Index) > 0 {
+		problems.Addf("%s has an index, but BUILD does not; write index = True in asset_packs", m.Path)
+	}
+	for _, pack := range m.Packs {
+		name, found := take(func(name string) bool { return strings.EqualFold(TargetName(name), pack.Name) })
+		if !found {
+			problems = append(problems, pack.At.Errorf("BUILD lacks the pack %s; add %s to packs", pack.Name, packsEntry(pack)))
+		} else if name != pack.FileName() {
+			problems = append(problems, pack.At.Errorf("BUILD has another file name for %s; write %q in place of %q", pack.Name, pack.FileName(), name))
+		}
+	}
+	for _, name := range unmatched {
+		problems.Addf("%s lacks a pack that BUILD has; remove %q from packs, or add it to the manifest", m.Path, name)
+	}
+	return problems.Err()
+}
+
+func folderSet(folders []string) []string {
+	set := make([]string, len(folders))
+	for i, folder := range folders {
+		set[i] = path.Clean(folder)
+	}
+	return sortedSet(set)
+}
+
+// packsEntry is what BUILD should say of a pack.
+func packsEntry(pack manifest.Pack) string {
+	return fmt.Sprintf("%q: [%s]", pack.FileName(), Quote(foldersOf(pack)))
+}

@@ -1,0 +1,75 @@
+package buildfile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+)
+
+func TestAgree(t *testing.T) {
+	m, err := manifest.Parse("pak.yaml", []byte(`
+packs:
+  Art: {format: fores, exclude: "*.psd", sources: [{dir: art, exclude: raw}, {dir: ui}, {dir: baked, generated: true}]}
+  Video: {format: vfs, dir: video}
+index: [Art]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, test := range map[string]struct {
+		change func(*Written)
+		cure   string
+	}{
+		"agreement":        {func(*Written) {}, ""},
+		"other spellings":  {func(p *Written) { p.Folders = []string{"ui/", "./art", "ui"} }, ""},
+		"a missing pack":   {func(p *Written) { p.Declared = p.Declared[:2] }, `add "Video.vfs": ["video"] to packs`},
+		"an extra pack":    {func(p *Written) { p.Declared = append(p.Declared, "Art.vfs") }, `remove "Art.vfs" from packs`},
+		"a missing index":  {func(p *Written) { p.Declared = p.Declared[1:] }, "write index = True"},
+		"another format":   {func(p *Written) { p.Declared[2] = "Video.fores" }, `write "Video.vfs" in place of "Video.fores"`},
+		"another case":     {func(p *Written) { p.Declared[2] = "video.vfs" }, `write "Video.vfs" in place of "video.vfs"`},
+		"a missing folder": {func(p *Written) { p.Folders = p.Folders[:1] }, `write "Art.fores": ["art", "ui"] in packs`},
+		"a generated one":  {func(p *Written) { p.Folders = append(p.Folders, "baked") }, `write "Art.fores": ["art", "ui"] in packs`},
+		"shared excludes":  {func(p *Written) { p.Exclude = []string{"**/*.psd", "art/**/raw/**"} }, ""},
+		"too wide for ui":  {func(p *Written) { p.Exclude = []string{"**/raw/**"} }, `files of "ui" that the manifest does not; remove "**/raw/**"`},
+		"a way round":      {func(p *Written) { p.Exclude = []string{"../**/*.png"} }, `remove "../**/*.png"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := &Written{Base: "assets", Archive: "Art.fores", Folders: []string{"art", "ui"}, Declared: []string{"Resources.foindex", "Art.fores", "Video.vfs"}}
+			test.change(p)
+			_, err := Agree(m, *p)
+			if (err == nil) != (test.cure == "") || err != nil && !strings.Contains(err.Error(), test.cure) {
+				t.Errorf("got the error %v, want %q", err, test.cure)
+			}
+		})
+	}
+}
+
+func TestCovers(t *testing.T) {
+	for _, test := range []struct {
+		glob, manifest string
+		want           bool
+	}{
+		{"**/*.psd", "*.PSD", true},
+		{"**/*.psd", "*.{psd,xcf}", true},
+		{"**/*.psd", "/*.psd", false},
+		{"**/*.psd", "*/*.psd", false},
+		{"**/*.psd", "?*.psd", false},
+		{"**/*.psd", "???.psd", false},
+		{"**/*.psd", "[!a]*", false},
+		{"**/*.ps*", "*.psd", false},
+		{"game/art/*.psd", "/*.psd", true},
+		{"game/art/raw/**", "raw", true},
+		{"game/art/raw/*/**", "raw/*", true},
+		{"game/art/raw/**", "raw/*", false},
+		{"game/art/raw/**", "raw/*.psd", false},
+		{"g*/art/a.png", "b.png", false},
+		{"**/art/**", "art", false},
+		{"game/ui/**", "none", true},
+		{"**/Thumbs.db", "none", true},
+	} {
+		source := manifest.Source{Include: []string{"*.mot"}, Exclude: []string{test.manifest}}
+		if got := covers(source, "game/art", test.glob); got != test.want {
+			t.Errorf("does %q cover the glob %q? Got %v", test.manifest, test.glob, got)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+// Package build takes one pack from its settings to its archive. The command and
+// the Bazel actions differ only in how they find each source's files: [Scan]
+// walks folders, and an action is handed a list. From there on they share
+// [Select] and [Job.Stage].
+package build
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+)
+
+// Found holds, for each source of a pack, the files that its filter keeps, with
+// paths below the source's folder.
+type Found [][]formats.File
+
+// Select returns the files of the archive, in path order: under tinheriting prefixes,
+// with conflicts settled. It refuses sources and patterns that found nothing.
+// Two files are the same if tinheriting sources have the same name.
+func Select(p manifest.Pack, found Found) ([]formats.File, error) {
+	var problems formats.Problems
+	if !p.AllowEmpty {
+		problems = findEmpty(p, found)
+	}
+	type candidate struct {
+		path   string
+		source int
+		file   *formats.File
+	}
+	var candidates []candidate
+	for i, source := range p.Sources {
+		candidates = slices.Grow(candidates, len(found[i]))
+		for j := range found[i] {
+			path := found[i][j].Path
+			if source.Prefix != "" {
+				path = source.Prefix + "/" + path
+			}
+			candidates = append(candidates, candidate{path, i, &found[i][j]})
+		}
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		if order := strings.Compare(a.path, b.path); order != 0 {
+			return order
+		}
+		if a.source != b.source {
+			return a.source - b.source
+		}
+		return strings.Compare(a.file.Origin(), b.file.Origin())
+	})
+	files := make([]formats.File, 0, len(candidates))
+	for i, this := range candidates {
+		if i+1 == len(candidates) || candidates[i+1].path != this.path {
+			files = append(files, *this.file)
+			files[len(files)-1].Path = this.path
+			continue
+		}
+		next := candidates[i+1]
+		if this.file.Origin() == next.file.Origin() || p.LastWins && this.source != next.source {
+			continue
+		}
+		cure := `exclude one, or set "on_conflict: last"`
+		if this.source == next.source {
+			cure = "leave one out"
+		}
+		problems.Addf("%q would come from both %q and %q; %s", this.path, this.file.Origin(), next.file.Origin(), cure)
+	}
+	return files, Blame(p, problems.Err())
+}
+
+// Blame puts the pack's name before an error, if there is one.
+func Blame(p manifest.Pack, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", p.FileName(), err)
+}
+
+// findEmpty catches the typing errors that would drop assets in silence. A
+// source's own include patterns must each match in that source, and a pack's in
+// any of the sources that inherit them. Those of defaults need not match.
+func findEmpty(p manifest.Pack, found Found) formats.Problems {
+	const cure = `or set "allow_empty: true"`
+	var problems formats.Problems
+	checkPatterns := func(source manifest.Source, where string, files []formats.File) {
+		for _, i := range manifest.NewPatterns(source.Include).Unmatched(files) {
+			problems = append(problems, source.At.Errorf("the include pattern %q matches no file in %s; mend it, %s", source.Include[i], where, cure))
+		}
+	}
+	var inheriting manifest.Source
+	var inheritedDirs []string
+	var inheritedFiles []formats.File
+	for i, source := range p.Sources {
+		dir := fmt.Sprintf("%q", source.Dir)
+		switch {
+		case len(found[i]) == 0:
+			problems = append(problems, source.At.Errorf("the source %s has no files to pack; check its dir, include and exclude, %s", dir, cure))
+		case source.IncludeFrom == manifest.InSource:
+			checkPatterns(source, dir, found[i])
+		case source.IncludeFrom == manifest.InPack:
+			inheriting, inheritedDirs, inheritedFiles = source, append(inheritedDirs, dir), append(inheritedFiles, found[i]...)
+		}
+	}
+	checkPatterns(inheriting, strings.Join(inheritedDirs, " or "), inheritedFiles)
+	return problems
+}
