@@ -7,6 +7,7 @@ load("//rules/private:asset_index.bzl", _asset_index = "asset_index")
 load("//rules/private:asset_install.bzl", _asset_install = "asset_install")
 load("//rules/private:asset_pack.bzl", _asset_pack = "asset_pack")
 load("//rules/private:asset_packs.bzl", _asset_packs = "asset_packs")
+load("//rules/private:asset_publish.bzl", _asset_publish = "asset_publish")
 load("//rules/private:asset_release.bzl", _asset_release = "asset_release")
 
 asset_files = _asset_files
@@ -16,4 +17,5 @@ asset_index = _asset_index
 asset_install = _asset_install
 asset_pack = _asset_pack
 asset_packs = _asset_packs
+asset_publish = _asset_publish
 asset_release = _asset_release

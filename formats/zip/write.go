@@ -21,6 +21,8 @@ import (
 // Options mean what they do for a .fores.
 type Options struct {
 	Level, MinGain int
+	// ForceNames allows paths that differ only in case.
+	ForceNames bool
 	formats.Work
 }
 
@@ -46,7 +48,8 @@ type writer struct {
 
 // Write writes files to out in path order, all dated 2000-01-01, and returns
 // the archive's size.
-func Write(ctx context.Context, out io.WriteSeeker, files []formats.File, options Options) (int64, error) {
+func Write(ctx context.Context, output formats.Output, files []formats.File, options Options) (int64, error) {
+	out := io.NewOffsetWriter(output, 0)
 	files, err := arrange(files)
 	if err != nil {
 		return 0, err
@@ -66,8 +69,13 @@ func Write(ctx context.Context, out io.WriteSeeker, files []formats.File, option
 	return out.Seek(0, io.SeekCurrent)
 }
 
+// Link is [Write], for files that come from a ZIP.
+func Link(ctx context.Context, out formats.Output, files []formats.File, options Options) (int64, error) {
+	return Write(ctx, out, files, options)
+}
+
 // Check returns the error that [Write] would give for the paths of files.
-func Check(files []formats.File) error {
+func Check(files []formats.File, _ Options) error {
 	_, err := arrange(files)
 	return err
 }

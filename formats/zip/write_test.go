@@ -33,7 +33,7 @@ func TestGoldenAndReadByTheStandardLibrary(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer out.Close()
-			size, writeErr := Write(t.Context(), out, files, Options{level, 5, formats.Work{Threads: threads}})
+			size, writeErr := Write(t.Context(), out, files, Options{Level: level, MinGain: 5, Work: formats.Work{Threads: threads}})
 			reader, readErr := zip.NewReader(out, size)
 			data, err := os.ReadFile(out.Name())
 			if err := errors.Join(writeErr, readErr, err); err != nil {

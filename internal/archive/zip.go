@@ -22,14 +22,21 @@ const Zip Format = "zip"
 
 var zipSpec = Spec{
 	Format:     Zip,
-	Extensions: []string{"zip"},
-	Keys:       []string{"level", "min_gain"},
-	Check:      func(files []formats.File, _ WriteOptions) error { return ourzip.Check(files) },
+	Extensions: []string{"zip", "love", "pk3", "pk4"},
+	Keys:       []string{"level", "min_gain", "extension"},
+	Check:      func(files []formats.File, o WriteOptions) error { return ourzip.Check(files, zipOptions(o)) },
 	Write: func(ctx context.Context, out formats.Output, files []formats.File, o WriteOptions) (int64, error) {
-		return ourzip.Write(ctx, io.NewOffsetWriter(out, 0), files, ourzip.Options{Level: o.Level, MinGain: o.MinGain, Work: o.Work})
+		return ourzip.Write(ctx, out, files, zipOptions(o))
+	},
+	Link: func(ctx context.Context, out formats.Output, files []formats.File, o WriteOptions) (int64, error) {
+		return ourzip.Link(ctx, out, files, zipOptions(o))
 	},
 	magics: []string{"PK\x03\x04", "PK\x05\x06"},
 	open:   openZip,
+}
+
+func zipOptions(o WriteOptions) ourzip.Options {
+	return ourzip.Options{Level: o.Level, MinGain: o.MinGain, ForceNames: o.ForceNames, Work: o.Work}
 }
 
 type zipArchive struct {

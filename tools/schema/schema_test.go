@@ -27,6 +27,8 @@ var values = map[string]struct{ good, bad string }{
 	"prefix":      {`a/b | /a | "" | ~ | 1`, `../a | "c:a" | [a]`},
 	"include":     {`"*.png" | [a, "b/**"] | [[a], b]`, `[] | "!a" | {a: b}`},
 	"exclude":     {`"*.psd" | [a, 1] | [] | ~`, `["!a"] | [{a: b}] | ""`},
+	"extension":   {"love | .pk3 | zip", `vfs | a.b | "" | [a]`},
+	"converted":   {`{tga: dds} | {.TGA: .dds, wav: ogg} | {}`, `dds | [tga] | {tga: [dds]} | {a.b: c} | {tga: ""}`},
 	"generated":   {"true | false", "maybe | 1"},
 	"sources":     {"[a, {dir: b}] | a | {dir: a}", "[] | [{prefix: a}] | [/a]"},
 	"on_conflict": {"error | last", "first"},
@@ -97,6 +99,9 @@ func setting(scope manifest.Scope, key, value string) string {
 	keys := map[manifest.Scope]map[string]string{manifest.InDefaults: {}, manifest.InPack: {"format": "fores"}, manifest.InSource: {"dir": "a"}}
 	if key == "timestamp" {
 		keys[manifest.InPack]["format"] = "vfs"
+	}
+	if key == "extension" {
+		keys[manifest.InPack]["format"] = "zip"
 	}
 	keys[scope][key] = value
 	flow := func(scope manifest.Scope) string {

@@ -39,7 +39,7 @@ func Agree(m *manifest.Manifest, w Written) (manifest.Pack, error) {
 	}
 	for _, pattern := range w.Exclude {
 		for _, source := range pack.Sources {
-			if !source.Generated && !covers(source, path.Join(w.Base, source.Dir), path.Join(w.Base, pattern)) {
+			if !covers(source, path.Join(w.Base, source.Dir), path.Join(w.Base, pattern)) {
 				problems = append(problems, source.At.Errorf("BUILD excludes files of %q that the manifest does not; remove %q from exclude[%q], or exclude them here too",
 					source.Dir, pattern, w.Archive))
 			}

@@ -21,20 +21,20 @@ index: [Art]`))
 		cure   string
 	}{
 		"agreement":        {func(*Written) {}, ""},
-		"other spellings":  {func(p *Written) { p.Folders = []string{"ui/", "./art", "ui"} }, ""},
+		"other spellings":  {func(p *Written) { p.Folders = []string{"ui/", "./art", "ui", "baked"} }, ""},
 		"a missing pack":   {func(p *Written) { p.Declared = p.Declared[:2] }, `add "Video.vfs": ["video"] to packs`},
 		"an extra pack":    {func(p *Written) { p.Declared = append(p.Declared, "Art.vfs") }, `remove "Art.vfs" from packs`},
 		"a missing index":  {func(p *Written) { p.Declared = p.Declared[1:] }, "write index = True"},
 		"another format":   {func(p *Written) { p.Declared[2] = "Video.fores" }, `write "Video.vfs" in place of "Video.fores"`},
 		"another case":     {func(p *Written) { p.Declared[2] = "video.vfs" }, `write "Video.vfs" in place of "video.vfs"`},
-		"a missing folder": {func(p *Written) { p.Folders = p.Folders[:1] }, `write "Art.fores": ["art", "ui"] in packs`},
-		"a generated one":  {func(p *Written) { p.Folders = append(p.Folders, "baked") }, `write "Art.fores": ["art", "ui"] in packs`},
+		"a missing folder": {func(p *Written) { p.Folders = p.Folders[:1] }, `write "Art.fores": ["art", "baked", "ui"] in packs`},
+		"no generated one": {func(p *Written) { p.Folders = p.Folders[:2] }, `write "Art.fores": ["art", "baked", "ui"] in packs`},
 		"shared excludes":  {func(p *Written) { p.Exclude = []string{"**/*.psd", "art/**/raw/**"} }, ""},
 		"too wide for ui":  {func(p *Written) { p.Exclude = []string{"**/raw/**"} }, `files of "ui" that the manifest does not; remove "**/raw/**"`},
 		"a way round":      {func(p *Written) { p.Exclude = []string{"../**/*.png"} }, `remove "../**/*.png"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := &Written{Base: "assets", Archive: "Art.fores", Folders: []string{"art", "ui"}, Declared: []string{"Resources.foindex", "Art.fores", "Video.vfs"}}
+			p := &Written{Base: "assets", Archive: "Art.fores", Folders: []string{"art", "ui", "baked"}, Declared: []string{"Resources.foindex", "Art.fores", "Video.vfs"}}
 			test.change(p)
 			_, err := Agree(m, *p)
 			if (err == nil) != (test.cure == "") || err != nil && !strings.Contains(err.Error(), test.cure) {

@@ -28,21 +28,17 @@ func For(m *manifest.Manifest) Call {
 	call := Call{Packs: map[string][]string{}, Exclude: map[string][]string{}, Index: len(m.Index) > 0}
 	for _, pack := range m.Packs {
 		call.Packs[pack.FileName()] = foldersOf(pack)
-		if globs := excludeGlobs(globbedSources(pack)); len(globs) > 0 {
+		if globs := excludeGlobs(pack.Sources); len(globs) > 0 {
 			call.Exclude[pack.FileName()] = sortedSet(globs)
 		}
 	}
 	return call
 }
 
-func globbedSources(pack manifest.Pack) []manifest.Source {
-	return slices.DeleteFunc(slices.Clone(pack.Sources), func(s manifest.Source) bool { return s.Generated })
-}
-
 // foldersOf returns the folders that BUILD has to glob for a pack.
 func foldersOf(pack manifest.Pack) []string {
 	var folders []string
-	for _, source := range globbedSources(pack) {
+	for _, source := range pack.Sources {
 		folders = append(folders, source.Dir)
 	}
 	return sortedSet(folders)

@@ -18,7 +18,7 @@ func TestExclude(t *testing.T) {
 		`dir: art, exclude: "*.{a,b{c,d}}"`:                       {"art/**/*.a", "art/**/*.bc", "art/**/*.bd"},
 		`dir: art, exclude: ["?.a", "[ab].c", "a**b", "*(1).*"]`:  nil,
 		`dir: ../art, exclude: "*.psd"`:                           nil,
-		`dir: art, generated: true, exclude: "*.psd"`:             nil,
+		`dir: art, generated: true, exclude: "*.psd"`:             {"art/**/*.psd"},
 		`sources: [{dir: art, exclude: raw}, art/raw]`:            nil,
 		`sources: [art, art/raw], exclude: [raw, "*.psd"]`:        {"art/**/*.psd", "art/raw/**/*.psd", "art/raw/**/raw/**"},
 		`sources: [{dir: art, exclude: "*.psd"}, {dir: artwork}]`: {"art/**/*.psd"},

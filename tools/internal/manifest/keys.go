@@ -12,7 +12,7 @@ import (
 type key struct {
 	name   string
 	scopes Scope
-	// set takes a value that is one scalar. The other keys are lists.
+	// set takes a value that is one scalar. The other keys are lists and mappings.
 	set func(p *Pack, s *Source, value string) error
 }
 
@@ -25,6 +25,10 @@ var keys = []key{
 			return fmt.Errorf("%q is no format; write %s", v, archive.Choices("", ""))
 		}
 		return nil
+	}},
+	{"extension", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
+		p.Extension, err = parseArchiveExtension(v)
+		return err
 	}},
 	{"dir", InPack | InSource, func(_ *Pack, s *Source, v string) (err error) {
 		s.Dir, err = CleanDir(v)
@@ -40,13 +44,14 @@ var keys = []key{
 		s.Generated, err = parseBool(v)
 		return err
 	}},
+	{"converted", InPack | InSource, nil},
 	{"sources", InPack, nil},
 	{"on_conflict", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.LastWins, err = parseChoice(v, "error", "last")
 		return err
 	}},
-	{"allow_empty", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
-		p.AllowEmpty, err = parseBool(v)
+	{"allow_empty", anywhere, func(_ *Pack, s *Source, v string) (err error) {
+		s.AllowEmpty, err = parseBool(v)
 		return err
 	}},
 	{"max_size", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {

@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -23,13 +24,14 @@ type Manifest struct {
 // A Pack holds everything that decides one archive, with the defaults applied.
 // Its JSON form changes only when one of its own settings does.
 type Pack struct {
-	Name    string         `json:"name"`
-	Format  archive.Format `json:"format"`
-	Sources []Source       `json:"sources"`
+	Name   string         `json:"name"`
+	Format archive.Format `json:"format"`
+	// Extension is that of the archive, if it is not the format's usual one.
+	Extension string   `json:"extension,omitzero"`
+	Sources   []Source `json:"sources"`
 
-	LastWins   bool  `json:"last_wins,omitzero"` // on_conflict: last
-	AllowEmpty bool  `json:"allow_empty,omitzero"`
-	MaxSize    int64 `json:"max_size,omitzero"` // 0 for none
+	LastWins bool  `json:"last_wins,omitzero"` // on_conflict: last
+	MaxSize  int64 `json:"max_size,omitzero"`  // 0 for none
 
 	archive.Settings
 
@@ -42,16 +44,21 @@ func NewPack(name string, format archive.Format) Pack {
 }
 
 // FileName returns the name of the pack's archive.
-func (p Pack) FileName() string { return p.Name + "." + string(p.Format) }
+func (p Pack) FileName() string { return p.Name + "." + cmp.Or(p.Extension, string(p.Format)) }
 
 // A Source is one folder of a pack. Its paths and patterns are clean: see
 // [CleanDir], [CleanPrefix] and [CleanPattern].
 type Source struct {
-	Dir       string   `json:"dir"` // relative to the manifest
-	Prefix    string   `json:"prefix,omitzero"`
-	Include   []string `json:"include,omitempty"` // empty for everything
-	Exclude   []string `json:"exclude,omitempty"`
-	Generated bool     `json:"generated,omitzero"`
+	Dir     string   `json:"dir"` // relative to the manifest
+	Prefix  string   `json:"prefix,omitzero"`
+	Include []string `json:"include,omitempty"` // empty for everything
+	Exclude []string `json:"exclude,omitempty"`
+	// Generated is set if the build adds files to those that are checked in.
+	Generated bool `json:"generated,omitzero"`
+	// Converted maps the extension, in lower case, of each kind of file that ships
+	// converted to that of its twin. Neither has a dot.
+	Converted  map[string]string `json:"converted,omitempty"`
+	AllowEmpty bool              `json:"allow_empty,omitzero"`
 
 	IncludeFrom Scope `json:"include_from,omitzero"`
 

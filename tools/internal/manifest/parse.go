@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -138,7 +139,11 @@ func (p *parser) pack(entry field, s settings, defaultsAreSound bool) Pack {
 	default:
 		s.pack.Sources = p.sources(list.value, s)
 	}
-	return s.pack.withoutOtherFormat()
+	pack := s.pack.withoutOtherFormat()
+	if extension := path.Ext(pack.FileName()); strings.EqualFold(path.Ext(pack.Name), extension) {
+		p.failf(entry.key, "the pack name %q has the extension that its archive gets anyway; drop the %s", pack.Name, extension)
+	}
+	return pack
 }
 
 // withoutOtherFormat resets what came from defaults but does not apply, so that
@@ -147,6 +152,9 @@ func (p Pack) withoutOtherFormat() Pack {
 	spec, builtIn := p.Format.Spec(), archive.DefaultSettings()
 	if !spec.Takes("level") {
 		p.Level, p.MinGain = builtIn.Level, builtIn.MinGain
+	}
+	if !spec.Takes("extension") || p.Extension == string(p.Format) {
+		p.Extension = ""
 	}
 	if !spec.Takes("dedup") {
 		p.Dedup = builtIn.Dedup
@@ -204,6 +212,8 @@ func (p *parser) set(s *settings, f field, scope Scope) {
 		if len(items(f.value)) == 0 {
 			p.failf(f.key, `include has no pattern; remove it, or write "*" for every file`)
 		}
+	case f.name == "converted":
+		s.source.Converted = p.converted(f.value)
 	case k.set == nil:
 	case isNull(f.value) && f.value.Value == "" && f.name != "prefix":
 		p.failf(f.key, "%s has no value; write one, in quotes if it starts with #, or remove the key", f.name)

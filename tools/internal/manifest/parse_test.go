@@ -49,8 +49,8 @@ index: [Mixed, plain]
 		{Name: "Plain", Format: archive.Fores, Settings: archive.Settings{Level: 9, MinGain: 5, Dedup: true, Timestamp: standard}, Sources: []Source{
 			{Dir: "plain", Include: []string{"*.a"}, IncludeFrom: InDefaults, Exclude: []string{"*.bak"}},
 		}},
-		{Name: "Video", Format: archive.VFS, Settings: archive.Settings{Level: 6, MinGain: 5, Dedup: true, Timestamp: time.Date(2005, 6, 9, 12, 0, 0, 0, time.UTC), ForceNames: true}, MaxSize: 1536, AllowEmpty: true, Sources: []Source{
-			{Dir: "video", Prefix: "v", Include: []string{"*.a"}, IncludeFrom: InDefaults, Exclude: []string{"*.bak"}},
+		{Name: "Video", Format: archive.VFS, Settings: archive.Settings{Level: 6, MinGain: 5, Dedup: true, Timestamp: time.Date(2005, 6, 9, 12, 0, 0, 0, time.UTC), ForceNames: true}, MaxSize: 1536, Sources: []Source{
+			{AllowEmpty: true, Dir: "video", Prefix: "v", Include: []string{"*.a"}, IncludeFrom: InDefaults, Exclude: []string{"*.bak"}},
 		}},
 		{Name: "Mixed", Format: archive.Fores, Settings: archive.Settings{MinGain: 50, Timestamp: standard}, MaxSize: 1536, LastWins: true, Sources: []Source{
 			{Dir: "one", Prefix: "p", Include: []string{"*.b"}, IncludeFrom: InPack, Exclude: []string{"*.bak", "*.psd"}},
@@ -181,7 +181,7 @@ func TestFaultsNameTheirPlaceAndCure(t *testing.T) {
 		{head + "    prefix: ../up", "5:13", "inside it"},
 		{head + "    excldue: a", "5:5", `did you mean "exclude"`},
 		{head + "    Min-Gain: 1", "5:5", `did you mean "min_gain"`},
-		{head + "    compression: 1", "5:5", "use one of format, dir"},
+		{head + "    compression: 1", "5:5", "use one of format, extension, dir"},
 		{head + "    dir: again", "5:5", "already set on line 4"},
 		{head + "  Art: {}", "5:3", "already set on line 2"},
 		{head + "  ART: {format: vfs, dir: a}", "5:3", "differ only in case"},

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
@@ -76,6 +77,25 @@ func parseTime(value string) (time.Time, error) {
 	return t, nil
 }
 
+// cleanExtension takes "dds", ".dds" and "*.dds" alike.
+func cleanExtension(typed string) (string, error) {
+	clean := strings.TrimPrefix(strings.TrimPrefix(typed, "*"), ".")
+	if clean == "" || strings.ContainsFunc(clean, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }) {
+		return "", fmt.Errorf("%.200q is not an extension; write one, in letters and digits", typed)
+	}
+	return clean, nil
+}
+
+// parseArchiveExtension refuses those by which a file would be taken for something else.
+func parseArchiveExtension(typed string) (string, error) {
+	extension, err := cleanExtension(typed)
+	name := "." + extension
+	if spec := archive.ByExtension(name); spec != nil && !spec.Takes("extension") || strings.EqualFold(name, path.Ext(fores.IndexName)) {
+		return "", fmt.Errorf("%q belongs to another format; choose another, or set format", typed)
+	}
+	return extension, err
+}
+
 // CleanDir returns a folder, however it was typed, as a clean slash path.
 func CleanDir(dir string) (string, error) {
 	clean := path.Clean(strings.ReplaceAll(dir, `\`, "/"))
@@ -113,12 +133,12 @@ func CheckName(name string) error {
 	const longest = 200
 	lower := strings.ToLower(name)
 	var flaw string
-	switch {
+	switch spec := archive.ByExtension(name); {
 	case lower == "all":
 		flaw = "stands for every pack; choose another"
 	case name == "" || len(name) > longest || strings.ContainsAny(name, `/\:*?"<>|`) || strings.Trim(name, ". ") != name || deviceName().MatchString(lower):
 		flaw = "is not a file name on every system; use letters, digits, _ and -"
-	case archive.ByExtension(name) != nil:
+	case spec != nil && !spec.Takes("extension"):
 		flaw = "has an extension; drop it, and set format"
 	default:
 		return fores.CheckPackName(name)

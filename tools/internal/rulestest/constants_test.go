@@ -1,11 +1,13 @@
 package rulestest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bazelbuild/buildtools/build"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/internal/version"
 )
@@ -23,6 +25,21 @@ func TestLitter(t *testing.T) {
 	}
 	if prefix := stringOf(assigned(t, file, "_LITTER_PREFIX")); prefix != manifest.LitterPrefix {
 		t.Errorf("glob.bzl skips %s*, and the packer %s*", prefix, manifest.LitterPrefix)
+	}
+}
+
+func TestFormats(t *testing.T) {
+	var got, want []string
+	for _, row := range assigned(t, parse(t, "rules/private/formats.bzl"), "FORMATS").(*build.ListExpr).List {
+		fields := build.NewRule(row.(*build.CallExpr))
+		isSet := func(name string) bool { return fields.AttrLiteral(name) == "True" }
+		got = append(got, fmt.Sprint(fields.AttrString("name"), fields.AttrStrings("extensions"), isSet("any_extension"), isSet("compresses"), isSet("takes_patches")))
+	}
+	for _, spec := range archive.Specs {
+		want = append(want, fmt.Sprint(string(spec.Format), spec.Extensions, spec.Takes("extension"), spec.Link != nil, spec.TakesPatches))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("formats.bzl has\n%q, and the packer\n%q", got, want)
 	}
 }
 

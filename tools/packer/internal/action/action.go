@@ -13,9 +13,9 @@ type Commands struct {
 	Listing    listingCommand    `cmd:"" help:"List an archive as JSON."`
 	Report     reportCommand     `cmd:"" help:"Write the HTML report on archives."`
 	Index      indexCommand      `cmd:"" help:"Write an index."`
-	Release    releaseCommand    `cmd:"" help:"Write what takes the shipped files to today's."`
-	Install    installCommand    `cmd:"" help:"Copy archives into a game's folder."`
 	Golden     goldenCommand     `cmd:"" help:"Compare archives with their checked-in sums."`
+
+	Shipping shippingCommands `embed:""`
 }
 
 // buildStep is the command line of every build action.

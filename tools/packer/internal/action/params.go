@@ -20,6 +20,8 @@ type params struct {
 	settings []string // files of resolved settings
 	archives []string
 	shipped  []string
+	previous []string // the files of published releases
+	number   string   // of a release
 
 	names  []string // of archives, in the golden file
 	golden string   // its path in the workspace
@@ -97,11 +99,11 @@ func (p *params) setInGroup(g *group, key, value string) (known bool) {
 func (p *params) set(key, value string) (known bool) {
 	single := map[string]*string{
 		"base": &p.base, "manifest": &p.manifest, "pack": &p.pack, "keys": &p.keys,
-		"golden": &p.golden, "sums": &p.sums, "update": &p.update,
+		"golden": &p.golden, "sums": &p.sums, "update": &p.update, "number": &p.number,
 	}[key]
 	list := map[string]*[]string{
 		"plain": &p.plain, "exclude": &p.exclude, "declared": &p.declared,
-		"settings": &p.settings, "archive": &p.archives, "shipped": &p.shipped, "name": &p.names,
+		"settings": &p.settings, "archive": &p.archives, "shipped": &p.shipped, "name": &p.names, "previous": &p.previous,
 	}[key]
 	if single != nil {
 		*single = value

@@ -11,6 +11,12 @@ import (
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
+// shippingCommands take built archives on to players.
+type shippingCommands struct {
+	Release releaseCommand `cmd:"" help:"Write what takes the shipped files to today's."`
+	Install installCommand `cmd:"" help:"Copy archives into a game's folder."`
+}
+
 type releaseCommand struct{ buildStep }
 
 func (c *releaseCommand) Run(ctx context.Context, work formats.Work) error {

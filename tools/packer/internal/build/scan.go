@@ -29,7 +29,7 @@ func Scan(ctx context.Context, p manifest.Pack, checkout Checkout, threads int) 
 	found := make(Found, len(p.Sources))
 	for i, source := range p.Sources {
 		dir, err := checkout.locate(source)
-		if errors.Is(err, fs.ErrNotExist) && p.AllowEmpty {
+		if errors.Is(err, fs.ErrNotExist) && source.AllowEmpty {
 			continue // Git keeps no empty folder
 		}
 		if err != nil {

@@ -6,6 +6,7 @@ package build
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,13 +19,11 @@ import (
 type Found [][]formats.File
 
 // Select returns the files of the archive, in path order: under tinheriting prefixes,
-// with conflicts settled. It refuses sources and patterns that found nothing.
+// with conflicts settled, and without those that ship converted. It refuses sources
+// and patterns that found nothing.
 // Two files are the same if tinheriting sources have the same name.
 func Select(p manifest.Pack, found Found) ([]formats.File, error) {
-	var problems formats.Problems
-	if !p.AllowEmpty {
-		problems = findEmpty(p, found)
-	}
+	problems := slices.Concat(findEmpty(p, found), findUnconverted(p, found))
 	type candidate struct {
 		path   string
 		source int
@@ -35,6 +34,9 @@ func Select(p manifest.Pack, found Found) ([]formats.File, error) {
 		candidates = slices.Grow(candidates, len(found[i]))
 		for j := range found[i] {
 			path := found[i][j].Path
+			if _, isConverted := source.Twin(path); isConverted {
+				continue
+			}
 			if source.Prefix != "" {
 				path = source.Prefix + "/" + path
 			}
@@ -95,6 +97,10 @@ func findEmpty(p manifest.Pack, found Found) formats.Problems {
 	for i, source := range p.Sources {
 		dir := fmt.Sprintf("%q", source.Dir)
 		switch {
+		case source.AllowEmpty:
+			if source.IncludeFrom == manifest.InPack {
+				inheritedFiles = append(inheritedFiles, found[i]...)
+			}
 		case len(found[i]) == 0:
 			problems = append(problems, source.At.Errorf("the source %s has no files to pack; check its dir, include and exclude, %s", dir, cure))
 		case source.IncludeFrom == manifest.InSource:
@@ -106,3 +112,30 @@ func findEmpty(p manifest.Pack, found Found) formats.Problems {
 	checkPatterns(inheriting, strings.Join(inheritedDirs, " or "), inheritedFiles)
 	return problems
 }
+
+// findUnconverted catches the files that would ship neither as they are nor converted.
+func findUnconverted(p manifest.Pack, found Found) formats.Problems {
+	var problems formats.Problems
+	for i, source := range p.Sources {
+		if len(source.Converted) == 0 {
+			continue
+		}
+		files := slices.SortedFunc(slices.Values(found[i]), byPath)
+		madeFrom := map[string]formats.File{}
+		for _, file := range files {
+			twin, isConverted := source.Twin(file.Path)
+			if !isConverted {
+				continue
+			}
+			if _, exists := slices.BinarySearchFunc(files, formats.File{Path: twin}, byPath); !exists {
+				problems.Addf("%q ships converted, and there is no %q for it; hand it to the converter, or exclude it", file.Origin(), path.Join(source.Dir, twin))
+			} else if other, taken := madeFrom[twin]; taken && other.Path != file.Path {
+				problems.Addf("%q and %q would both ship as %q; rename or exclude one", other.Origin(), file.Origin(), twin)
+			}
+			madeFrom[twin] = file
+		}
+	}
+	return problems
+}
+
+func byPath(a, b formats.File) int { return strings.Compare(a.Path, b.Path) }

@@ -34,10 +34,7 @@ type commands struct {
 	Diff    diffCommand    `cmd:"" group:"Read" help:"Compare two archives or folders."`
 	Report  reportCommand  `cmd:"" group:"Read" help:"Show what is in a build, as one HTML page."`
 
-	Patch   patchCommand   `cmd:"" group:"Update" help:"Append to a pack's patch what takes it to a newer pack."`
-	Compact compactCommand `cmd:"" group:"Update" help:"Write a pack and its patch as one full pack."`
-	Index   indexCommand   `cmd:"" group:"Update" help:"Write the index of a game's packs."`
-	Update  updateCommand  `cmd:"" group:"Update" help:"Bring an installed game to a release."`
+	Update updateCommands `embed:""`
 
 	C strictCommand `cmd:"" group:"As pkutil" help:"Create an archive; a bad name is an error."`
 	F forceCommand  `cmd:"" group:"As pkutil" help:"Create an archive; a bad name is a warning."`

@@ -8,6 +8,14 @@ import (
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
+// updateCommands are the commands that ship and install releases.
+type updateCommands struct {
+	Patch   patchCommand   `cmd:"" group:"Update" help:"Append to a pack's patch what takes it to a newer pack."`
+	Compact compactCommand `cmd:"" group:"Update" help:"Write a pack and its patch as one full pack."`
+	Index   indexCommand   `cmd:"" group:"Update" help:"Write the index of a game's packs."`
+	Update  updateCommand  `cmd:"" group:"Update" help:"Bring an installed game to a release."`
+}
+
 type updateCommand struct {
 	InstallDir string `arg:"" help:"The game's writable folder."`
 	ReleaseDir string `arg:"" help:"The folder with the new release's archives."`
