@@ -22,6 +22,18 @@ func (s Source) Twin(slashPath string) (string, bool) {
 	return strings.TrimSuffix(slashPath, extension) + "." + to, isConverted
 }
 
+// originals returns the paths of which a file would be the twin.
+func (s Source) originals(slashPath string) []string {
+	var originals []string
+	for from, to := range s.Converted {
+		if stem, isTwin := strings.CutSuffix(slashPath, "."+to); isTwin {
+			originals = append(originals, stem+"."+from)
+		}
+	}
+	slices.Sort(originals)
+	return originals
+}
+
 // converted reads a mapping such as {tga: dds}.
 func (p *parser) converted(node *yaml.Node) map[string]string {
 	conversions := map[string]string{}

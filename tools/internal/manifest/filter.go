@@ -1,37 +1,39 @@
 package manifest
 
 import (
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/formats"
 )
 
-// LitterNames are the files and folders that tools leave among assets. They are
-// skipped in any case of letters, as is every name that starts with
-// [LitterPrefix].
-func LitterNames() []string { return slices.Clone(litterNames) }
-
-var litterNames = []string{".git", ".svn", ".hg", ".gitkeep", ".gitignore", ".gitattributes", ".DS_Store", "Thumbs.db", "desktop.ini"}
-
-// LitterPrefix starts the names of the files in which macOS keeps metadata.
-const LitterPrefix = "._"
-
-// IsLitter reports whether a file or folder of this name is never an asset.
-func IsLitter(name string) bool {
-	return strings.HasPrefix(name, LitterPrefix) || disk.IsTempName(name) ||
-		slices.ContainsFunc(litterNames, func(litter string) bool {
-			return len(litter) == len(name) && strings.EqualFold(litter, name)
-		})
-}
-
-// A Filter decides which paths below a source's folder go into the pack.
+// A Filter decides which paths below a source's folder go into the pack, in two
+// steps. [Filter.Keeps] judges a path alone, so it can run during a walk or in one
+// shard. [Filter.Review] then sees all that was kept, and has the last word.
 type Filter struct {
+	source           Source
 	include, exclude Patterns
+	// notBlanket are the excludes that do not name a whole kind of converted file.
+	// Those kinds never ship anyway, and such an exclude must not hide a missing twin.
+	notBlanket         Patterns
+	includes, excludes misreadings
 }
 
 // Filter returns the source's filter.
-func (s Source) Filter() Filter { return Filter{NewPatterns(s.Include), NewPatterns(s.Exclude)} }
+func (s Source) Filter() Filter {
+	f := Filter{source: s, include: NewPatterns(s.Include), exclude: NewPatterns(s.Exclude)}
+	f.includes, f.excludes = newMisreadings(s, s.Include), newMisreadings(s, s.Exclude)
+	if len(s.Converted) > 0 {
+		f.notBlanket = NewPatterns(slices.DeleteFunc(slices.Clone(s.Exclude), func(pattern string) bool {
+			return slices.ContainsFunc(slices.Collect(maps.Keys(s.Converted)), func(extension string) bool {
+				return NewPatterns([]string{pattern}).Match("\x01/\x01." + extension)
+			})
+		}))
+	}
+	return f
+}
 
 // Drops reports whether the file or folder at slashPath is litter or excluded.
 func (f Filter) Drops(slashPath string) bool {
@@ -40,16 +42,71 @@ func (f Filter) Drops(slashPath string) bool {
 			return true
 		}
 	}
+	if _, isConverted := f.source.Twin(slashPath); isConverted {
+		return f.notBlanket.Match(slashPath)
+	}
 	return f.exclude.Match(slashPath)
 }
 
-// Keeps reports whether the file at slashPath goes into the pack.
+// Keeps reports whether the file at slashPath is one for [Filter.Review].
 func (f Filter) Keeps(slashPath string) bool {
-	name := slashPath[strings.LastIndexByte(slashPath, '/')+1:]
-	if name == "BUILD" || name == "BUILD.bazel" || f.Drops(slashPath) {
+	if name := path.Base(slashPath); name == "BUILD" || name == "BUILD.bazel" || f.Drops(slashPath) {
 		return false
 	}
-	return len(f.include) == 0 || f.include.Match(slashPath)
+	return f.isIncluded(slashPath) || f.includes.meant.Match(slashPath)
+}
+
+// isIncluded takes a converted file and its twin together, by the name of either.
+func (f Filter) isIncluded(slashPath string) bool {
+	if len(f.include) == 0 || f.include.Match(slashPath) {
+		return true
+	}
+	twin, isConverted := f.source.Twin(slashPath)
+	return isConverted && f.include.Match(twin) || slices.ContainsFunc(f.source.originals(slashPath), f.include.Match)
+}
+
+// Review takes the files that [Filter.Keeps] kept, and returns those that belong
+// to the source. It refuses to guess where the manifest may not say what its
+// author meant, and the wrong guess would lose an asset or give away a secret.
+func (f Filter) Review(files []formats.File) ([]formats.File, formats.Problems) {
+	var problems formats.Problems
+	if len(f.includes.list) > 0 {
+		var leftOut []formats.File
+		files = slices.DeleteFunc(files, func(file formats.File) bool {
+			isIncluded := f.isIncluded(file.Path)
+			if !isIncluded {
+				leftOut = append(leftOut, file)
+			}
+			return !isIncluded
+		})
+		problems = f.includes.check("include", "be left out", leftOut, files)
+	}
+	problems = append(problems, f.excludes.check("exclude", "ship", files, files)...)
+	for _, file := range files {
+		if name, isSecret := f.unnamedSecret(file.Path); isSecret {
+			problems.Addf("%q may hold a secret; add %q to exclude or, if players are to have it, to include", file.Origin(), name)
+		}
+		if i := slices.IndexFunc(f.source.originals(file.Path), f.notBlanket.Match); i >= 0 {
+			problems.Addf("%q would ship though %q, which it may be made from, is excluded; exclude both, or neither", file.Origin(), f.source.originals(file.Path)[i])
+		}
+	}
+	for i := range problems {
+		problems[i] = f.source.At.Errorf("%w", problems[i])
+	}
+	return files, problems
+}
+
+// unnamedSecret returns a part of the path that [IsSecret], unless an include
+// that matches the path spells it out.
+func (f Filter) unnamedSecret(slashPath string) (string, bool) {
+	for name := range strings.SplitSeq(slashPath, "/") {
+		if IsSecret(name) && !slices.ContainsFunc(f.source.Include, func(pattern string) bool {
+			return slices.Contains(strings.Split(fold(pattern), "/"), fold(name)) && NewPatterns([]string{pattern}).Match(slashPath)
+		}) {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // Below returns the path of place inside dir. Both are clean slash paths.

@@ -19,6 +19,8 @@ type Manifest struct {
 	Path  string
 	Packs []Pack   // in the order of the file
 	Index []string // names of packs; later ones win
+
+	byName map[string]int // positions in Packs, by names and file names in lower case
 }
 
 // A Pack holds everything that decides one archive, with the defaults applied.
@@ -106,11 +108,11 @@ func Load(path string) (*Manifest, error) {
 
 // Pack finds a pack by its name or its archive's, in any case of letters.
 func (m *Manifest) Pack(name string) (Pack, error) {
+	if i, found := m.byName[strings.ToLower(name)]; found {
+		return m.Packs[i], nil
+	}
 	names := make([]string, len(m.Packs))
 	for i, pack := range m.Packs {
-		if strings.EqualFold(name, pack.Name) || strings.EqualFold(name, pack.FileName()) {
-			return pack, nil
-		}
 		names[i] = pack.Name
 	}
 	return Pack{}, fmt.Errorf("%s has no pack %q; %s", m.Path, name, Suggest(name, names))

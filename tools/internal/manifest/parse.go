@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"gopkg.in/yaml.v3"
 )
@@ -74,6 +75,13 @@ func (p *parser) manifest() *Manifest {
 	}
 	if len(m.Packs) == 0 {
 		p.failf(p.root, `there are no packs; list them, indented, under "packs:"`)
+	}
+	m.byName = map[string]int{}
+	for i, pack := range m.Packs {
+		m.byName[strings.ToLower(pack.FileName())] = i
+	}
+	for i, pack := range m.Packs {
+		m.byName[strings.ToLower(pack.Name)] = i
 	}
 	if node := sections["index"]; node != nil {
 		m.Index = p.index(node, m)
@@ -247,20 +255,24 @@ func (p *parser) patternList(node *yaml.Node) []string {
 
 func (p *parser) index(node *yaml.Node, m *Manifest) []string {
 	var names []string
+	listed := map[string]bool{}
 	for _, item := range items(node) {
 		name, ok := p.text(item)
 		if !ok {
 			continue
 		}
 		switch pack, err := m.Pack(name); {
+		case name == fores.Embedded: // it is part of the game's program, and no index covers it
+			names = append(names, name)
+			continue
 		case err != nil:
 			p.failf(item, "index lists packs by name, and %w", err)
 		case !pack.Format.Spec().TakesPatches:
 			p.failf(item, "%q is a .%s, and an index covers only .fores packs; remove it from the list", name, pack.Format)
-		case slices.Contains(names, pack.Name):
+		case listed[pack.Name]:
 			p.failf(item, "%q is in the index twice; remove one", name)
 		default:
-			names = append(names, pack.Name)
+			names, listed[pack.Name] = append(names, pack.Name), true
 			continue
 		}
 		return nil

@@ -23,7 +23,7 @@ func mustParse(t *testing.T, text string) *Manifest {
 	return m
 }
 
-var ignorePositions = cmpopts.IgnoreTypes(Position{})
+var ignorePositions = cmp.Options{cmpopts.IgnoreTypes(Position{}), cmpopts.IgnoreUnexported(Manifest{})}
 
 func TestEveryKeyAndWhatIsInherited(t *testing.T) {
 	got := mustParse(t, `

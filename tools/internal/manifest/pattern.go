@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/rules-pak/rules_pak/formats"
 )
 
 const (
@@ -18,16 +17,27 @@ const (
 	maxAlternatives = 4096
 )
 
-// joinedPatterns spots "*.psd, *.xcf", which would match nothing, in silence.
-var joinedPatterns = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^{]*\.\w+[,;| ] *\*`)
+// otherSyntaxes are ways to write a pattern that would match nothing, in silence.
+var otherSyntaxes = sync.OnceValue(func() []syntaxFlaw {
+	const extensions = `lists extensions in a way that matches none; write them as in "*.{psd,xcf}"`
+	return []syntaxFlaw{
+		{regexp.MustCompile(`^[^{]*\.\w+[,;| ] *\*`), `looks like several; write a list, as in ["*.psd", "*.xcf"]`},
+		{regexp.MustCompile(`\*\.[(\[]?\w+([,;|] *\.?\w+)+[)\]]?$`), extensions},
+		{regexp.MustCompile(`\*\.\{(\w+([;| ] *\w+)+|\.\w.*)\}$`), extensions},
+		{regexp.MustCompile(`^\^?\.[*+]\\\.|\\\.[\w(|)]+\$$`), `looks like a regular expression; write it as in "*.psd"`},
+	}
 })
+
+type syntaxFlaw struct {
+	sign *regexp.Regexp
+	flaw string
+}
 
 // CleanPattern returns a pattern, however it was typed, in one of two forms:
 // without a slash, to match a name at any depth, or with one, to match a path.
 // Only a path of one part keeps a leading slash.
 func CleanPattern(pattern string) (string, error) {
-	clean := strings.ReplaceAll(pattern, `\`, "/")
+	clean := strings.ReplaceAll(strings.TrimSpace(pattern), `\`, "/")
 	var flaw string
 	switch {
 	case strings.Trim(clean, "./") == "":
@@ -38,12 +48,26 @@ func CleanPattern(pattern string) (string, error) {
 		flaw = `cannot be negated; use include and exclude, or "{!}" for a name that starts with "!"`
 	case strings.Contains(clean, `"`):
 		flaw = `has a stray quote; an item of a list needs a space after its "-"`
-	case joinedPatterns().MatchString(clean):
-		flaw = `looks like several; write a list, as in ["*.psd", "*.xcf"]`
+	case len(clean) > 2 && clean[1:3] == ":/":
+		flaw = "is absolute; write a path below dir"
 	case slices.Contains(strings.Split(clean, "/"), ".."):
 		flaw = "leads out of dir; write a path below it"
 	case !doublestar.ValidatePattern(clean):
 		flaw = `has an unclosed [ or {; write "[[]" or "[{]" for the character itself`
+	}
+	// Most patterns have none of these signs, and need not wait for the expressions to compile.
+	if strings.ContainsAny(pattern, `,;| \`) || strings.Contains(pattern, "{.") {
+		for _, other := range otherSyntaxes() {
+			if flaw == "" && other.sign.MatchString(pattern) {
+				flaw = other.flaw
+			}
+		}
+	}
+	if flaw == "" {
+		var ambiguous bool
+		if clean, ambiguous = trimAlternatives(clean); ambiguous {
+			flaw = `has a space beside a comma or a brace; remove it, or write "[ ]" for one that is part of the name`
+		}
 	}
 	if flaw != "" {
 		return "", fmt.Errorf("the pattern %.200q %s", pattern, flaw)
@@ -69,54 +93,31 @@ func alternatives(pattern string) int {
 	return product
 }
 
-// Patterns match paths below a folder, ignoring case. A pattern that matches a
-// folder matches everything in it.
-type Patterns []string
-
-// NewPatterns prepares patterns that [CleanPattern] has returned.
-func NewPatterns(clean []string) Patterns {
-	patterns := make(Patterns, len(clean))
-	for i, pattern := range clean {
-		patterns[i] = strings.ToLower(pattern)
-	}
-	return patterns
-}
-
-// Match reports whether any of the patterns matches the path.
-func (p Patterns) Match(slashPath string) bool {
-	if len(p) == 0 {
-		return false
-	}
-	lower := strings.ToLower(slashPath)
-	return slices.ContainsFunc(p, func(pattern string) bool { return match(pattern, lower) })
-}
-
-// Unmatched returns the positions of the patterns that match none of the files.
-func (p Patterns) Unmatched(files []formats.File) []int {
-	var unmatched []int
-	for i := range p {
-		if !slices.ContainsFunc(files, func(file formats.File) bool { return p[i : i+1].Match(file.Path) }) {
-			unmatched = append(unmatched, i)
+// trimAlternatives drops the spaces that people type after commas, where no
+// name would have one: at its start, at its end, and after a dot.
+func trimAlternatives(pattern string) (_ string, ambiguous bool) {
+	var trimmed strings.Builder
+	var opened []int // where the open braces are
+	for i := 0; i < len(pattern); i++ {
+		switch c := pattern[i]; {
+		case c == '[':
+			class := pattern[i : i+strings.IndexByte(pattern[i:], ']')+1]
+			trimmed.WriteString(class)
+			i += len(class) - 1
+			continue
+		case c == '{':
+			opened = append(opened, i)
+		case c == '}' && len(opened) > 0:
+			opened = opened[:len(opened)-1]
+		case c == ' ' && len(opened) > 0:
+			before, after := strings.TrimRight(pattern[:i], " "), strings.TrimLeft(pattern[i:], " ")
+			if strings.ContainsAny(before[len(before)-1:], "{,") || strings.ContainsAny(after[:1], ",}") {
+				lead := strings.TrimRight(pattern[:opened[0]], "{")
+				ambiguous = ambiguous || lead != "" && !strings.ContainsAny(lead[len(lead)-1:], "./") && !strings.HasPrefix(after, ".")
+				continue
+			}
 		}
+		trimmed.WriteByte(pattern[i])
 	}
-	return unmatched
-}
-
-func match(pattern, slashPath string) bool {
-	wholePath := strings.Contains(pattern, "/")
-	pattern = strings.TrimPrefix(pattern, "/")
-	for {
-		split := strings.LastIndexByte(slashPath, '/')
-		subject := slashPath
-		if !wholePath {
-			subject = slashPath[split+1:]
-		}
-		if doublestar.MatchUnvalidated(pattern, subject) {
-			return true
-		}
-		if split < 0 {
-			return false
-		}
-		slashPath = slashPath[:split]
-	}
+	return trimmed.String(), ambiguous
 }

@@ -2,10 +2,13 @@ package build
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/content"
+	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
 const lfsSignature = "version https://git-lfs.github.com/spec/"
@@ -17,10 +20,20 @@ const maxPointerSize = 1023
 // they are read. Checking then, and not now, saves opening them twice.
 func RefusePointers(files []formats.File) {
 	for i := range files {
-		if files[i].Size <= maxPointerSize {
+		if files[i].Size <= maxPointerSize && !files[i].IsDir {
 			files[i].Source = pointerGuard{files[i].Source}
 		}
 	}
+}
+
+// findPointers reads what could be a pointer, for those who write no archive.
+func findPointers(ctx context.Context, files []formats.File, threads int) error {
+	return parallel.For(ctx, threads, len(files), func(i int) error {
+		if files[i].Size > maxPointerSize {
+			return nil
+		}
+		return content.Copy(ctx, io.Discard, pointerGuard{files[i].Source}, nil)
+	})
 }
 
 type pointerGuard struct{ formats.Source }

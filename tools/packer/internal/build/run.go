@@ -6,39 +6,25 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
-	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
-// A Job is a pack with its files.
-type Job struct {
-	manifest.Pack
-	Files []formats.File
-}
-
-// Plan finds and checks the files of every pack, and writes nothing.
-func Plan(ctx context.Context, packs []manifest.Pack, checkout Checkout, threads int) ([]Job, error) {
-	jobs := make([]Job, len(packs))
-	var problems formats.Problems
-	for i, p := range packs {
-		found, err := Scan(ctx, p, checkout, threads)
-		if err == nil {
-			jobs[i].Pack = p
-			jobs[i].Files, err = Select(p, found)
-		}
-		if err != nil {
-			problems = append(problems, err)
-		}
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return jobs, problems.Err()
+// A Result tells what a build did to the output folder.
+type Result struct {
+	Outputs []Output
+	// Removed are the paths of earlier outputs that the manifest no longer makes.
+	Removed []string
 }
 
 // An Output is one file of a build.
@@ -47,6 +33,10 @@ type Output struct {
 	disk.Staged
 	// Job is nil for the index.
 	Job *Job
+
+	origin  origin
+	earlier origin // of the file that is there, if that is intact
+	skipped bool
 }
 
 // A Watcher is told how a build goes.
@@ -56,47 +46,193 @@ type Watcher interface {
 	Warnf(format string, args ...any)
 }
 
-// Run writes the archives of jobs into the folder out, and the index if it
-// covers one of them. It replaces nothing unless all can be written.
-func Run(ctx context.Context, jobs []Job, index []string, out string, watcher Watcher) ([]Output, error) {
-	batch := disk.Batch{Dir: disk.Unlocked(out), KeepEqual: true}
-	defer batch.Discard()
-	outputs := make([]Output, len(jobs))
-	paths := map[string]string{}
-	for i, job := range jobs {
-		outputs[i] = Output{Name: job.FileName(), Job: &jobs[i]}
-		RefusePointers(job.Files)
-		err := watcher.Writing(job, func(options Options) (err error) {
-			outputs[i].Staged, err = job.Stage(ctx, &batch, job.FileName(), options)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		paths[job.Name] = outputs[i].Path
-	}
-	if slices.ContainsFunc(index, func(name string) bool { return paths[name] != "" }) {
-		staged, err := stageIndex(&batch, index, paths)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
-			watcher.Warnf("%s is not written, as %s is not built yet", fores.IndexName, pathErr.Path)
-		} else if err != nil {
-			return nil, fmt.Errorf("%s needs %w; build that pack too", fores.IndexName, err)
-		} else {
-			outputs = append(outputs, Output{Name: fores.IndexName, Staged: staged})
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return outputs, batch.Commit()
+// A run is one build into the output folder.
+type run struct {
+	*Plan
+	Result
+	batch    disk.Batch
+	watcher  Watcher
+	manifest string // as a record names it
 }
 
-// stageIndex indexes the packs as they will be after the commit. Like a Bazel
-// action it ignores patches, so that both write the same bytes.
-func stageIndex(batch *disk.Batch, names []string, staged map[string]string) (disk.Staged, error) {
-	return batch.Stage(fores.IndexName, func(out disk.File) error {
-		return gamedir.WriteIndex(out, names, func(name string) (*gamedir.Pair, error) {
-			return gamedir.OpenPair(cmp.Or(staged[name], batch.Dir.Join(name+fores.Ext)), "")
-		}, fores.DefaultCompression())
+// Run writes the archives and their index, and removes what an earlier build of the
+// manifest wrote and this one would not. It changes nothing unless all can be written.
+func (p *Plan) Run(ctx context.Context, watcher Watcher) (Result, error) {
+	r := &run{Plan: p, batch: disk.Batch{Dir: disk.Unlocked(p.checkout.Out), KeepEqual: true}, watcher: watcher, manifest: p.checkout.manifestFromOut()}
+	defer r.batch.Discard()
+	if err := r.check(); err != nil {
+		return Result{}, err
+	}
+	for i := range r.Outputs {
+		if err := r.stagePack(ctx, &r.Outputs[i]); err != nil {
+			return Result{}, err
+		}
+	}
+	hasIndex, err := r.stageIndex()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return Result{}, err
+	}
+	if err := r.batch.Commit(); err != nil {
+		return Result{}, err
+	}
+	// The output folder may be new, and only now has a place to count from.
+	r.manifest = p.checkout.manifestFromOut()
+	origins := map[string]origin{}
+	for _, out := range r.Outputs {
+		if !out.skipped {
+			origins[r.pathOf(out.Name)] = out.origin
+		}
+	}
+	if err := writeRecords(r.manifest, origins); err != nil {
+		return Result{}, err
+	}
+	err = r.removeStale(hasIndex)
+	return r.Result, err
+}
+
+// newOutput looks at what an earlier build left under a name.
+func (r *run) newOutput(name string, now origin) Output {
+	out, path := Output{Name: name, origin: now}, r.pathOf(name)
+	if record, intact := readRecord(path); intact && record.Manifest == r.manifest {
+		out.earlier = record.origin
+	}
+	if info, err := os.Stat(path); err == nil && now.givesSameBytes(out.earlier) {
+		out.Staged, out.skipped = disk.Staged{Path: path, Size: info.Size(), Unchanged: true}, true
+	}
+	return out
+}
+
+// check finds what it can before the first of many packs is compressed in vain.
+func (r *run) check() error {
+	var problems formats.Problems
+	for i, job := range r.Jobs {
+		out := r.newOutput(job.FileName(), originOf(job, r.scanned))
+		out.Job = &r.Jobs[i]
+		r.Outputs = append(r.Outputs, out)
+		err := job.CheckPath(r.pathOf(out.Name))
+		switch {
+		case err != nil:
+		case out.skipped:
+			err = Blame(job.Pack, job.checkSize(out.Size))
+		case len(r.Jobs) > 1: // a lone pack is checked as it is written
+			err = job.Check(Options{})
+		}
+		if err != nil {
+			problems = append(problems, err)
+		}
+	}
+	return problems.Err()
+}
+
+func (r *run) stagePack(ctx context.Context, out *Output) error {
+	if out.skipped {
+		return nil
+	}
+	job, link := *out.Job, false
+	RefusePointers(job.Files)
+	if out.earlier.Recipe == out.origin.Recipe {
+		if old, err := archive.Open(r.pathOf(out.Name), archive.Options{NoPatch: true}); err == nil {
+			defer old.Close()
+			reusePayloads(job.Files, out.origin, out.earlier, old)
+			link = job.Format.Spec().Link != nil
+		}
+	}
+	return r.watcher.Writing(job, func(options Options) (err error) {
+		options.Link = link
+		out.Staged, err = job.Stage(ctx, &r.batch, out.Name, options)
+		return err
 	})
+}
+
+// stageIndex indexes the packs as they will be after the commit, and reports
+// whether the folder will have an index. Like a Bazel action it ignores patches,
+// so that both write the same bytes.
+func (r *run) stageIndex() (bool, error) {
+	names := r.checkout.Manifest.Index
+	if len(names) == 0 {
+		return false, nil
+	}
+	built := map[string]Output{}
+	for _, out := range r.Outputs {
+		built[out.Job.Name] = out
+	}
+	paths, isConcerned := map[string]string{}, false
+	now := origin{Recipe: newRecipe(fmt.Sprintf("%q", names))}
+	for _, name := range fores.Indexed(names) {
+		out, isBuilt := built[name]
+		paths[name], isConcerned = cmp.Or(out.Path, r.pathOf(name+fores.Ext)), isConcerned || isBuilt
+		// A pack's header has the hash of all its bytes, and so its ends stand for it.
+		key := newFileKey(readEnds(paths[name]), scan.Stamp{})
+		now.Files = append(now.Files, key[:]...)
+	}
+	index := r.newOutput(fores.IndexName, now)
+	var err error
+	if !index.skipped {
+		index.Staged, err = r.batch.Stage(index.Name, func(out disk.File) error {
+			open := func(name string) (*gamedir.Pair, error) { return gamedir.OpenPair(paths[name], "") }
+			return gamedir.WriteIndex(out, names, open, fores.DefaultCompression())
+		})
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
+		if isConcerned {
+			r.watcher.Warnf("%s is not written, as %s is not built yet", index.Name, pathErr.Path)
+		}
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("%s needs %w; build that pack too", index.Name, err)
+	}
+	if isConcerned || !index.Unchanged {
+		r.Outputs = append(r.Outputs, index)
+	}
+	return true, nil
+}
+
+// removeStale removes a file only if its record names this manifest and fits it.
+func (r *run) removeStale(hasIndex bool) error {
+	current := map[string]string{} // by the name in lower case
+	if hasIndex {
+		current[strings.ToLower(fores.IndexName)] = fores.IndexName
+	}
+	for _, pack := range r.checkout.Manifest.Packs {
+		current[strings.ToLower(pack.FileName())] = pack.FileName()
+	}
+	recorded, _ := scan.Recorded(r.checkout.Out) // what cannot be listed stays
+	for _, name := range slices.Sorted(maps.Keys(recorded)) {
+		path := r.pathOf(name)
+		// Where case is ignored, a pack that changed only its case is the same file.
+		if now := current[strings.ToLower(name)]; now == name || now != "" && isSameFile(path, r.pathOf(now)) {
+			continue
+		}
+		record, _ := readRecord(path)
+		if record.Manifest != r.manifest {
+			continue
+		}
+		if record.Ends == readEnds(path) {
+			if err := os.Remove(path); err != nil {
+				return err
+			}
+			r.Removed = append(r.Removed, path)
+		}
+		if err := os.Remove(recordPath(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// manifestFromOut returns the manifest's path from the output folder, which stays
+// the same when a checkout is moved, and from wherever the packer is run.
+func (c *Checkout) manifestFromOut() string {
+	out, _ := resolve(c.Out) // a folder that is not there has no records
+	root, _ := resolve(c.root())
+	if relative, err := filepath.Rel(out, root); err == nil {
+		root = relative
+	}
+	return filepath.ToSlash(filepath.Join(root, filepath.Base(c.Manifest.Path)))
 }

@@ -5,65 +5,142 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
+	"golang.org/x/text/unicode/norm"
 )
 
-// A Checkout is where a manifest's folders are on disk.
+// A Checkout is a manifest and the folders on disk that go with it.
 type Checkout struct {
-	// Root is the manifest's folder.
-	Root string
-	// Supplied holds the folders that are elsewhere, by their dir.
-	Supplied map[string]string
-	// Ignore names files and folders that are never packed.
-	Ignore []string
+	Manifest *manifest.Manifest
+	// Out is the folder for the archives.
+	Out   string
+	Built []Built
+
+	// What follows is worked out once, as a manifest can have thousands of packs.
+	project  func() project
+	outputs  map[string]bool            // the names of the manifest's
+	listings map[string]map[string]bool // by path, a folder's names and whether each could be a folder
 }
 
-// Scan finds the files of each source by walking its folder.
-func Scan(ctx context.Context, p manifest.Pack, checkout Checkout, threads int) (Found, error) {
+// Built says that the files which a build adds to the manifest's folder Dir lie at Path.
+type Built struct{ Dir, Path string }
+
+// NewCheckout returns the checkout of a manifest that was loaded from disk.
+func NewCheckout(m *manifest.Manifest, out string, built []Built) *Checkout {
+	c := &Checkout{Manifest: m, Out: out, Built: built, outputs: map[string]bool{fores.IndexName: true}, listings: map[string]map[string]bool{}}
+	c.project = sync.OnceValue(c.findProject)
+	for _, p := range m.Packs {
+		c.outputs[p.FileName()] = true
+	}
+	return c
+}
+
+func (c *Checkout) root() string { return filepath.Dir(c.Manifest.Path) }
+
+// Scan finds the files of each source by walking its folders.
+func (c *Checkout) Scan(ctx context.Context, p manifest.Pack, threads int) (Found, error) {
 	found := make(Found, len(p.Sources))
 	for i, source := range p.Sources {
-		dir, err := checkout.locate(source)
-		if errors.Is(err, fs.ErrNotExist) && source.AllowEmpty {
-			continue // Git keeps no empty folder
-		}
+		trees, err := c.treesOf(p, source)
 		if err != nil {
 			return nil, Blame(p, source.At.Errorf("%w", err))
 		}
 		filter := source.Filter()
-		found[i], err = scan.Tree(ctx, dir, scan.Options{
-			Prune: func(path string, entry fs.FileInfo) bool {
-				return !entry.Mode().IsRegular() && (filter.Drops(path) || scan.IsBazelLink(entry))
-			},
-			Keep:    filter.Keeps,
-			Ignore:  checkout.Ignore,
-			Threads: threads,
-		})
-		if err != nil {
-			return nil, Blame(p, err)
+		for _, tree := range trees {
+			files, err := c.walk(ctx, tree, filter, threads)
+			if err != nil {
+				return nil, Blame(p, err)
+			}
+			if found[i] == nil {
+				found[i] = files
+			} else {
+				found[i] = append(found[i], files...)
+			}
 		}
 	}
 	return found, nil
 }
 
+// A tree is a folder on disk whose files count as lying under a source's folder,
+// after a prefix that is empty or ends in a slash.
+type tree struct{ diskPath, prefix string }
+
+func (c *Checkout) walk(ctx context.Context, t tree, filter manifest.Filter, threads int) ([]formats.File, error) {
+	return scan.Tree(ctx, t.diskPath, scan.Options{
+		Prefix: t.prefix,
+		Prune: func(path string, entry fs.FileInfo) bool {
+			if !entry.Mode().IsRegular() {
+				return filter.Drops(path) || scan.IsBazelLink(entry)
+			}
+			// An output that is about to be replaced may have lost its record.
+			if c.outputs[entry.Name()] {
+				output, err := os.Stat(filepath.Join(c.Out, entry.Name()))
+				return err == nil && os.SameFile(entry, output)
+			}
+			return false
+		},
+		Keep:        filter.Keeps,
+		Ignore:      []string{c.Manifest.Path},
+		SkipOutputs: true,
+		CheckLink:   func(link string) error { return c.project().checkLink(link) },
+		Stamps:      true,
+		Threads:     threads,
+	})
+}
+
+// treesOf returns the source's own folder, and those with the files that are built
+// for it. As under Bazel, a built file goes to each source of the pack that takes
+// built files and whose folder holds it.
+func (c *Checkout) treesOf(p manifest.Pack, source manifest.Source) ([]tree, error) {
+	var trees []tree
+	dir, err := c.locate(source.Dir)
+	if err == nil {
+		trees = append(trees, tree{diskPath: dir})
+	} else if !errors.Is(err, fs.ErrNotExist) || !source.AllowEmpty && !source.Generated { // Git keeps no empty folder
+		return nil, err
+	}
+	isSupplied := false
+	for _, built := range c.Built {
+		if !source.TakesBuiltFiles() || !slices.ContainsFunc(p.Sources, func(s manifest.Source) bool { return s.TakesBuiltFiles() && s.Dir == built.Dir }) {
+			continue
+		}
+		if built.Dir == source.Dir {
+			isSupplied = true
+			if !isSameFile(built.Path, dir) {
+				trees = append(trees, tree{diskPath: built.Path})
+			}
+		} else if prefix, isInside := manifest.Below(source.Dir, built.Dir); isInside && !strings.HasPrefix(prefix, "..") {
+			trees = append(trees, tree{built.Path, prefix + "/"})
+		} else if part, holds := manifest.Below(built.Dir, source.Dir); holds && !strings.HasPrefix(part, "..") {
+			isSupplied = true
+			if inner := filepath.Join(built.Path, part); exists(inner) {
+				trees = append(trees, tree{diskPath: inner})
+			}
+		}
+	}
+	if source.Generated && !isSupplied {
+		return nil, fmt.Errorf("the build adds files to %q; build with Bazel, or say where they are with --source %s=PATH", source.Dir, source.Dir)
+	}
+	return trees, nil
+}
+
 // locate insists on the disk's case of letters even where the system does not,
 // so that a manifest that works on Windows works on Linux.
-func (c Checkout) locate(source manifest.Source) (string, error) {
-	if dir, supplied := c.Supplied[source.Dir]; supplied {
-		return dir, nil
-	}
-	if source.Generated {
-		return "", fmt.Errorf("%q is generated; build with Bazel, or say where its files are with --source %s=PATH", source.Dir, source.Dir)
-	}
-	dir := c.Root
-	for name := range strings.SplitSeq(source.Dir, "/") {
+func (c *Checkout) locate(slashDir string) (dir string, err error) {
+	dir = c.root()
+	for name := range strings.SplitSeq(slashDir, "/") {
 		if name != "." && name != ".." {
-			if err := checkListed(dir, name); err != nil {
+			if name, err = c.spelling(dir, name); err != nil {
 				return "", err
 			}
 		}
@@ -72,22 +149,32 @@ func (c Checkout) locate(source manifest.Source) (string, error) {
 	return dir, nil
 }
 
-func checkListed(dir, name string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	var folders []string
-	for _, entry := range entries {
-		if entry.Name() == name {
-			return nil
+// spelling returns a name as the folder dir has it, which may be in another
+// Unicode normal form.
+func (c *Checkout) spelling(dir, name string) (string, error) {
+	if c.listings[dir] == nil {
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return "", err
 		}
-		if !entry.Type().IsRegular() && !manifest.IsLitter(entry.Name()) {
-			folders = append(folders, entry.Name())
+		c.listings[dir] = make(map[string]bool, len(entries))
+		for _, entry := range entries {
+			c.listings[dir][entry.Name()] = !entry.Type().IsRegular() && !manifest.IsLitter(entry.Name())
 		}
 	}
+	listing := c.listings[dir]
+	forms := slices.DeleteFunc(slices.Compact([]string{norm.NFC.String(name), norm.NFD.String(name)}), func(form string) bool { return !listing[form] })
+	switch _, isListed := listing[name]; {
+	case len(forms) > 1:
+		return "", fmt.Errorf("%q has two folders named %q, in different Unicode forms; merge them", dir, name)
+	case isListed:
+		return name, nil
+	case len(forms) == 1:
+		return forms[0], nil
+	}
+	folders := slices.DeleteFunc(slices.Sorted(maps.Keys(listing)), func(other string) bool { return !listing[other] })
 	if i := slices.IndexFunc(folders, func(folder string) bool { return strings.EqualFold(folder, name) }); i >= 0 {
-		return fmt.Errorf("the folder %q is spelled %q on disk; write it in that case", filepath.Join(dir, name), folders[i])
+		return "", fmt.Errorf("the folder %q is spelled %q on disk; write it in that case", filepath.Join(dir, name), folders[i])
 	}
-	return fmt.Errorf("the folder %q: %w; %s", filepath.Join(dir, name), fs.ErrNotExist, manifest.Suggest(name, folders))
+	return "", fmt.Errorf("the folder %q: %w; %s", filepath.Join(dir, name), fs.ErrNotExist, manifest.Suggest(name, folders))
 }

@@ -1,5 +1,5 @@
 // Package build takes one pack from its settings to its archive. The command and
-// the Bazel actions differ only in how they find each source's files: [Scan]
+// the Bazel actions differ only in how they find each source's files: [Checkout.Scan]
 // walks folders, and an action is handed a list. From there on they share
 // [Select] and [Job.Stage].
 package build
@@ -23,7 +23,17 @@ type Found [][]formats.File
 // and patterns that found nothing.
 // Two files are the same if tinheriting sources have the same name.
 func Select(p manifest.Pack, found Found) ([]formats.File, error) {
-	problems := slices.Concat(findEmpty(p, found), findUnconverted(p, found))
+	var problems formats.Problems
+	found = slices.Clone(found)
+	for i, source := range p.Sources {
+		var doubts formats.Problems
+		found[i], doubts = source.Filter().Review(found[i])
+		problems = append(problems, doubts...)
+	}
+	// A pattern that was misread has been explained better than by what it fails to find.
+	if len(problems) == 0 {
+		problems = slices.Concat(findEmpty(p, found), findUnconverted(p, found))
+	}
 	type candidate struct {
 		path   string
 		source int
@@ -128,7 +138,7 @@ func findUnconverted(p manifest.Pack, found Found) formats.Problems {
 				continue
 			}
 			if _, exists := slices.BinarySearchFunc(files, formats.File{Path: twin}, byPath); !exists {
-				problems.Addf("%q ships converted, and there is no %q for it; hand it to the converter, or exclude it", file.Origin(), path.Join(source.Dir, twin))
+				problems.Addf("%q ships converted, and there is no %q for it; convert it too (the command takes the results with --source %s=PATH), or exclude it", file.Origin(), path.Join(source.Dir, twin), source.Dir)
 			} else if other, taken := madeFrom[twin]; taken && other.Path != file.Path {
 				problems.Addf("%q and %q would both ship as %q; rename or exclude one", other.Origin(), file.Origin(), twin)
 			}

@@ -9,10 +9,17 @@ import (
 	"path/filepath"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
+
+// A Job is a pack with its files.
+type Job struct {
+	manifest.Pack
+	Files []formats.File
+}
 
 // Options are what a caller adds to a pack's settings.
 type Options struct {
@@ -38,12 +45,25 @@ func (j Job) Stage(ctx context.Context, batch *disk.Batch, name string, options 
 	}
 	staged, err := batch.Stage(name, func(out disk.File) error {
 		size, err := write(ctx, out, j.Files, options.forFormat(j.Pack))
-		if err == nil && j.MaxSize > 0 && size > j.MaxSize {
-			return fmt.Errorf("it takes %d bytes, %d over its max_size of %d; remove assets or raise max_size", size, size-j.MaxSize, j.MaxSize)
-		}
-		return err
+		return cmp.Or(err, j.checkSize(size))
 	})
 	return staged, options.explain(j.Pack, err)
+}
+
+func (j Job) checkSize(size int64) error {
+	if j.MaxSize > 0 && size > j.MaxSize {
+		return fmt.Errorf("it takes %d bytes, %d over its max_size of %d; remove assets or raise max_size", size, size-j.MaxSize, j.MaxSize)
+	}
+	return nil
+}
+
+// CheckPath refuses to write a pack beside a patch. That would either hide the new
+// pack, or lose the base that it needs. It may have shipped, so it is not removed.
+func (j Job) CheckPath(path string) error {
+	if patch := fores.PatchPath(path); j.Format.Spec().TakesPatches && exists(patch) {
+		return fmt.Errorf("%s lies beside %s, which would be read through it; move the patch away, or write the pack to another folder", patch, filepath.Base(path))
+	}
+	return nil
 }
 
 // Write writes the archive to path, and returns its size.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
@@ -21,12 +21,12 @@ type buildCommand struct {
 	Packs  []string `arg:"" optional:"" name:"pack" help:"The packs to build (default: all)."`
 	File   string   `short:"f" default:"pak.yaml" placeholder:"FILE" help:"The manifest (default: ${default})."`
 	Out    string   `short:"o" default:"out" placeholder:"DIR" help:"The folder for the archives (default: ${default})."`
-	Source []string `sep:"none" placeholder:"DIR=PATH" help:"Take the files of the manifest's folder DIR from PATH, as a generated folder needs."`
+	Source []string `sep:"none" placeholder:"DIR=PATH" help:"Add the files at PATH to the manifest's folder DIR, which is generated or converted."`
 	DryRun bool     `short:"n" help:"Write nothing; show which source goes to which path."`
 }
 
 func (*buildCommand) Help() string {
-	return `An archive whose bytes would not change is left untouched. If any pack fails, none is replaced.
+	return `Only what changed since the last build is packed again. If any pack fails, none is replaced. Archives that the manifest no longer makes are removed.
 
 Examples:
 
@@ -46,36 +46,28 @@ func (c *buildCommand) Run(ctx context.Context, con *console.Console, work forma
 	if err != nil {
 		return err
 	}
-	checkout, err := c.checkout(m)
+	built, err := c.built(m)
 	if err != nil {
 		return err
 	}
-	jobs, err := build.Plan(ctx, packs, checkout, work.Threads)
+	plan, err := build.NewPlan(ctx, build.NewCheckout(m, c.Out, built), packs, work.Threads)
 	if err != nil {
 		return err
-	}
-	// A lone pack is checked as it is written, and need not pay twice.
-	if c.DryRun || len(jobs) > 1 {
-		var problems formats.Problems
-		for _, job := range jobs {
-			if err := job.Check(build.Options{}); err != nil {
-				problems = append(problems, err)
-			}
-		}
-		if err := problems.Err(); err != nil {
-			return err
-		}
 	}
 	if c.DryRun {
-		return showPlan(con, jobs)
+		if err := plan.Check(ctx, work.Threads); err != nil {
+			return err
+		}
+		showPlan(con, plan.Jobs)
+		return nil
 	}
-	outputs, err := build.Run(ctx, jobs, m.Index, c.Out, watcher{con, build.Options{Work: work}})
+	result, err := plan.Run(ctx, watcher{con, build.Options{Work: work}})
 	if err != nil {
 		return err
 	}
-	c.summarize(con, outputs)
-	for _, out := range outputs {
-		warnOfPatch(con, filepath.Join(c.Out, out.Name))
+	c.summarize(con, result.Outputs)
+	for _, path := range result.Removed {
+		con.Notef("removed %s, which %s no longer makes", path, m.Path)
 	}
 	return nil
 }
@@ -112,39 +104,34 @@ func (c *buildCommand) choose(m *manifest.Manifest) ([]manifest.Pack, error) {
 	return slices.DeleteFunc(slices.Clone(m.Packs), func(p manifest.Pack) bool { return !all && !chosen[p.Name] }), nil
 }
 
-func (c *buildCommand) checkout(m *manifest.Manifest) (build.Checkout, error) {
-	checkout := build.Checkout{
-		Root:     filepath.Dir(m.Path),
-		Supplied: map[string]string{},
-		Ignore:   []string{m.Path, c.Out, filepath.Join(c.Out, fores.IndexName)},
-	}
-	var dirs []string
+func (c *buildCommand) built(m *manifest.Manifest) ([]build.Built, error) {
+	takesBuilt := map[string]bool{} // by the dir of each source
 	for _, p := range m.Packs {
-		// The output folder may be a source's own, and then cannot be skipped whole.
-		checkout.Ignore = append(checkout.Ignore, filepath.Join(c.Out, p.FileName()))
 		for _, source := range p.Sources {
-			dirs = append(dirs, source.Dir)
+			takesBuilt[source.Dir] = takesBuilt[source.Dir] || source.TakesBuiltFiles()
 		}
 	}
+	var built []build.Built
 	for _, assignment := range c.Source {
 		typed, path, _ := strings.Cut(assignment, "=")
 		dir, err := manifest.CleanDir(typed)
-		if err != nil || path == "" {
-			return checkout, usagef("--source %q: write DIR=PATH, with DIR as in the manifest", assignment)
+		switch takes, isSource := takesBuilt[dir]; {
+		case err != nil || path == "":
+			return nil, usagef("--source %q: write DIR=PATH, with DIR as in the manifest", assignment)
+		case !isSource:
+			return nil, usagef("--source: %s has no dir %q; %s", m.Path, dir, manifest.Suggest(dir, slices.Sorted(maps.Keys(takesBuilt))))
+		case !takes:
+			return nil, usagef(`--source adds built files, and %s expects none in %q; set "generated: true" there`, m.Path, dir)
 		}
-		if !slices.Contains(dirs, dir) {
-			return checkout, usagef("--source: %s has no dir %q; %s", m.Path, dir, manifest.Suggest(dir, dirs))
-		}
-		checkout.Supplied[dir] = filepath.Clean(path)
+		built = append(built, build.Built{Dir: dir, Path: filepath.Clean(path)})
 	}
-	return checkout, nil
+	return built, nil
 }
 
-func showPlan(con *console.Console, jobs []build.Job) error {
+func showPlan(con *console.Console, jobs []build.Job) {
 	for _, j := range jobs {
 		for _, file := range j.Files {
 			con.Printf("%s -> %s:%s\n", console.Escape(filepath.ToSlash(filepath.Clean(file.Origin()))), j.FileName(), console.Escape(file.Path))
 		}
 	}
-	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -14,9 +15,10 @@ import (
 )
 
 type createCommand struct {
-	Archive string `arg:"" help:"The archive to write; its extension picks the format."`
-	Dir     string `arg:"" help:"The folder whose tree becomes the archive's root."`
-	Pattern string `arg:"" optional:"" default:"*.*" help:"Pack only the file names that match this Win32 wildcard."`
+	Archive    string `arg:"" help:"The archive to write; its extension picks the format."`
+	Dir        string `arg:"" help:"The folder whose tree becomes the archive's root."`
+	Pattern    string `arg:"" optional:"" default:"*.*" help:"Pack only the file names that match this Win32 wildcard."`
+	AllowEmpty bool   `help:"Write the archive even if no file matches."`
 	writeFlags
 }
 
@@ -55,7 +57,9 @@ func (c *createCommand) create(ctx context.Context, con *console.Console, work f
 		return usagef("the pattern %q has a folder in it, but is matched against file names; to filter by folder, use a manifest", c.Pattern)
 	}
 	files, err := scan.Tree(ctx, filepath.Clean(c.Dir), scan.Options{
-		Prune:   func(_ string, entry fs.FileInfo) bool { return disk.IsTempName(entry.Name()) },
+		Prune: func(_ string, entry fs.FileInfo) bool {
+			return disk.IsTempName(entry.Name()) || entry.Name() == scan.RecordFolder
+		},
 		Keep:    scan.Wildcard(c.Pattern),
 		Ignore:  []string{c.Archive},
 		Dirs:    true,
@@ -64,8 +68,9 @@ func (c *createCommand) create(ctx context.Context, con *console.Console, work f
 	if err != nil {
 		return err
 	}
-	if countFiles(files) == 0 {
-		con.Warnf("no file in %s matches %s", c.Dir, c.Pattern)
+	if countFiles(files) == 0 && !c.AllowEmpty {
+		return fmt.Errorf("no file in %s matches %s; check the folder and the pattern, or pass --allow-empty", c.Dir, c.Pattern)
 	}
+	build.RefusePointers(files)
 	return writeArchive(ctx, watcher{con, build.Options{Work: work, HowToForce: howToForce}}, build.Job{Pack: p, Files: files}, c.Archive)
 }

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"syscall"
 
@@ -14,9 +15,21 @@ import (
 	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
-// tuneRuntime makes the collector run less often. Nearly all that a run
-// allocates is the list of files, which lives to the end.
-func tuneRuntime() { debug.SetGCPercent(200) }
+// tuneRuntime has the collector run seldom while the heap is small, and keep it
+// tight once it is large. Nearly all that a run allocates is the list of files,
+// which lives to the end.
+func tuneRuntime() {
+	const slack = 24 << 20 // the garbage that any run may pile up
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var tune func(struct{})
+	tune = func(struct{}) {
+		metrics.Read(live)
+		debug.SetGCPercent(int(min(25+100*slack/(live[0].Value.Uint64()+1), 400)))
+		runtime.AddCleanup(new([32]byte), tune, struct{}{}) // runs after the next collection
+	}
+	debug.SetGCPercent(400)
+	runtime.AddCleanup(new([32]byte), tune, struct{}{})
+}
 
 // threadsWithinLimits keeps many threads from running out of file descriptors.
 func threadsWithinLimits(wish int) int {

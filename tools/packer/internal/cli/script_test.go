@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rules-pak/rules_pak/internal/golden"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
 func TestMain(m *testing.M) {
@@ -82,13 +83,16 @@ func cmdHasTime(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-// holds DIR NAME...: checks that a folder has exactly these entries, in order.
+// holds DIR NAME...: checks that a folder has exactly these entries, in order,
+// besides a build's records.
 func cmdHolds(ts *testscript.TestScript, _ bool, args []string) {
 	entries, err := os.ReadDir(ts.MkAbs(args[0]))
 	ts.Check(err)
 	var names []string
 	for _, entry := range entries {
-		names = append(names, entry.Name())
+		if entry.Name() != scan.RecordFolder {
+			names = append(names, entry.Name())
+		}
 	}
 	if !slices.Equal(names, args[1:]) {
 		ts.Fatalf("%s holds %q", args[0], names)

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
+	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
@@ -14,23 +18,30 @@ import (
 // writeFlags are the settings of an archive that has no manifest. They are
 // text, as the manifest's code parses them.
 type writeFlags struct {
-	Level      string `placeholder:"0-9" help:".fores and .zip: how hard to compress; 0 stores (default: 6)."`
-	MinGain    string `placeholder:"PERCENT" help:".fores and .zip: store a file unless deflating saves this much (default: 5)."`
-	NoDedup    bool   `help:".fores: give equal files a payload each."`
-	Timestamp  string `placeholder:"TIME" xor:"time" help:".vfs: the time of every file (default: 2000-01-01T00:00:00Z)."`
-	KeepTimes  bool   `xor:"time" help:".vfs: store each file's own time. The archive is then not reproducible."`
-	MaxSize    string `placeholder:"SIZE" help:"Fail above this archive size, such as \"500 MiB\"."`
-	ForceNames bool   `help:"Store names that are otherwise refused."`
+	Format     archive.Format `enum:",${formats}" default:"" placeholder:"FORMAT" help:"One of ${formats}, for an extension that does not tell."`
+	Level      string         `placeholder:"0-9" help:".fores and .zip: how hard to compress; 0 stores (default: 6)."`
+	MinGain    string         `placeholder:"PERCENT" help:".fores and .zip: store a file unless deflating saves this much (default: 5)."`
+	NoDedup    bool           `help:".fores: give equal files a payload each."`
+	Timestamp  string         `placeholder:"TIME" xor:"time" help:".vfs: the time of every file (default: 2000-01-01T00:00:00Z)."`
+	KeepTimes  bool           `xor:"time" help:".vfs: store each file's own time. The archive is then not reproducible."`
+	MaxSize    string         `placeholder:"SIZE" help:"Fail above this archive size, such as \"500 MiB\"."`
+	ForceNames bool           `help:"Store names that are otherwise refused."`
 }
 
 // settings returns the pack that the flags and the archive's name describe.
 func (f writeFlags) settings(archivePath string) (manifest.Pack, error) {
-	spec := archive.ByExtension(archivePath)
+	spec := cmp.Or(archive.ByExtension(archivePath), f.Format.Spec())
 	if spec == nil {
-		return manifest.Pack{}, usagef("%q has no archive's extension; end it in %s", archivePath, archive.Choices(".", ""))
+		return manifest.Pack{}, usagef("%q has no archive's extension; end it in %s, or pass --format", archivePath, archive.Choices(".", ""))
+	}
+	if f.Format != "" && f.Format != spec.Format {
+		return manifest.Pack{}, usagef("%q is the name of a .%s; rename it, or remove --format", archivePath, spec.Format)
 	}
 	if gamedir.IsPatch(archivePath) {
 		return manifest.Pack{}, usagef(`%q is the name of a patch; choose another, or use "packer patch"`, archivePath)
+	}
+	if err := fores.CheckPackName(gamedir.Stem(archivePath)); err != nil && spec.TakesPatches {
+		return manifest.Pack{}, usagef("%w", err)
 	}
 	if f.KeepTimes && !spec.Takes("timestamp") {
 		return manifest.Pack{}, usagef("--keep-times applies only to %s; remove it", archive.Choices(".", "timestamp"))
@@ -40,6 +51,9 @@ func (f writeFlags) settings(archivePath string) (manifest.Pack, error) {
 		if value != "" {
 			values[key] = []string{value}
 		}
+	}
+	if extension := filepath.Ext(archivePath); !strings.EqualFold(extension, "."+string(spec.Format)) {
+		values["extension"] = []string{extension}
 	}
 	if f.NoDedup {
 		values["dedup"] = []string{"false"}
@@ -54,6 +68,9 @@ func (f writeFlags) settings(archivePath string) (manifest.Pack, error) {
 
 // writeArchive writes one archive, and says so.
 func writeArchive(ctx context.Context, w watcher, job build.Job, path string) error {
+	if err := job.CheckPath(path); err != nil {
+		return err
+	}
 	var size int64
 	err := w.Writing(job, func(options build.Options) (err error) {
 		size, err = job.Write(ctx, path, options)
@@ -61,7 +78,6 @@ func writeArchive(ctx context.Context, w watcher, job build.Job, path string) er
 	})
 	if err == nil {
 		noteWritten(w.Console, path, job.Files, size)
-		warnOfPatch(w.Console, path)
 	}
 	return err
 }

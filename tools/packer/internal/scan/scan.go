@@ -24,9 +24,32 @@ type Options struct {
 	Keep func(slashPath string) bool
 	// Ignore names files and folders to leave out, by whatever path they are met.
 	Ignore []string
+	// SkipOutputs leaves out the files that "packer build" has a record of.
+	SkipOutputs bool
+	// CheckLink, if set, can refuse a link that would be followed.
+	CheckLink func(diskPath string) error
+	// Prefix goes before every path.
+	Prefix string
+	// Stamps lets [StampOf] be asked about the files.
+	Stamps bool
 	// Dirs lists the folders too.
 	Dirs    bool
 	Threads int
+}
+
+// RecordFolder is the hidden folder in which a build keeps a record of each file
+// that it wrote beside it, under that file's name. Names alone thus tell outputs
+// from assets, which is all that Bazel's glob can go by.
+const RecordFolder = ".packer-build"
+
+// Recorded returns the names of the outputs that dir has a record of.
+func Recorded(dir string) (map[string]bool, error) {
+	entries, err := os.ReadDir(filepath.Join(dir, RecordFolder))
+	names := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		names[entry.Name()] = true
+	}
+	return names, err
 }
 
 // A folder is one step of the walk.
@@ -63,7 +86,7 @@ func Tree(ctx context.Context, root string, options Options) ([]formats.File, er
 	}
 	var lists [][]formats.File
 	var problems formats.Problems
-	for level := []*folder{{diskPath: root, info: info}}; len(level) > 0; {
+	for level := []*folder{{diskPath: root, prefix: options.Prefix, info: info}}; len(level) > 0; {
 		if err := parallel.For(ctx, w.Threads, len(level), func(i int) error { w.list(level[i]); return nil }); err != nil {
 			return nil, err
 		}
@@ -82,6 +105,11 @@ func Tree(ctx context.Context, root string, options Options) ([]formats.File, er
 
 func (w *walker) list(dir *folder) {
 	entries, err := readDir(dir.diskPath)
+	if err == nil && w.SkipOutputs && slices.ContainsFunc(entries, func(entry fs.FileInfo) bool { return entry.Name() == RecordFolder }) {
+		var outputs map[string]bool
+		outputs, err = Recorded(dir.diskPath)
+		entries = slices.DeleteFunc(entries, func(entry fs.FileInfo) bool { return outputs[entry.Name()] && !entry.IsDir() })
+	}
 	if err != nil {
 		dir.problems.Addf("%w; make it readable, or exclude it", err)
 		return
@@ -89,7 +117,13 @@ func (w *walker) list(dir *folder) {
 	diskPrefix := strings.TrimSuffix(dir.diskPath, string(filepath.Separator)) + string(filepath.Separator)
 	dir.files = make([]formats.File, 0, len(entries))
 	for _, entry := range entries {
-		if err := w.visit(dir, dir.prefix+entry.Name(), diskPrefix+entry.Name(), entry); err != nil {
+		diskPath := diskPrefix + entry.Name()
+		// Most paths end their path on disk, and need no memory of their own.
+		path := diskPath[max(len(diskPrefix)-len(dir.prefix), 0):]
+		if !strings.HasSuffix(diskPrefix, dir.prefix) {
+			path = dir.prefix + entry.Name()
+		}
+		if err := w.visit(dir, path, diskPath, entry); err != nil {
 			dir.problems = append(dir.problems, err)
 		}
 	}
@@ -117,16 +151,28 @@ func (w *walker) visit(dir *folder, path, diskPath string, info fs.FileInfo) (er
 	if err == nil && w.isIgnored(info) {
 		return nil
 	}
-	if err == nil && info.IsDir() {
+	isDir := err == nil && info.IsDir()
+	if !isDir {
+		if w.Keep != nil && !w.Keep(path) {
+			return nil
+		}
+		if err := checkFile(diskPath, info, err); err != nil {
+			return err
+		}
+	}
+	if isLink && w.CheckLink != nil {
+		if err := w.CheckLink(diskPath); err != nil {
+			return err
+		}
+	}
+	if isDir {
 		return w.enter(dir, &folder{diskPath: diskPath, prefix: path + "/", info: info, parent: dir}, isLink)
 	}
-	if w.Keep != nil && !w.Keep(path) {
-		return nil
+	file := formats.FromDisk(path, diskPath, info)
+	if w.Stamps {
+		file.Source = stampedSource{file.Source, NewStamp(diskPath, info)}
 	}
-	if err := checkFile(diskPath, info, err); err != nil {
-		return err
-	}
-	dir.files = append(dir.files, formats.FromDisk(path, diskPath, info))
+	dir.files = append(dir.files, file)
 	return nil
 }
 

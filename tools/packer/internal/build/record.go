@@ -1,0 +1,136 @@
+package build
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/fnv"
+	"github.com/rules-pak/rules_pak/tools/internal/version"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
+)
+
+// A record says how a build made one of its outputs. It lies under the output's
+// name in the folder [scan.RecordFolder] beside it. Every field is only compared,
+// so a damaged record costs time and nothing else.
+type record struct {
+	// Manifest is the path of the one that has this output, from the output's
+	// folder. Several manifests can share that.
+	Manifest string `json:"manifest"`
+	// Ends recognises the output, also in a copy of its folder.
+	Ends string `json:"ends"`
+	// Output is the sum of its stamp.
+	Output uint64 `json:"output,string"`
+	origin
+}
+
+// An origin is all that an output's bytes follow from.
+type origin struct {
+	// Recipe is a hash of the settings and of the packer itself.
+	Recipe uint64 `json:"recipe,string"`
+	// Files has a fileKey for each input, in order.
+	Files []byte `json:"files"`
+}
+
+// A fileKey stands for a file's path in the archive and its state on disk.
+type fileKey [8]byte
+
+// unsettled is the key of a file that could change without its stamp changing.
+var unsettled fileKey
+
+func newFileKey(path string, stamp scan.Stamp) (key fileKey) {
+	binary.LittleEndian.PutUint64(key[:], fnv.Update(stamp.Sum, []byte(path)))
+	return key
+}
+
+// packerIdentity changes with the program, as one built from other sources or
+// with another compressor can have the same version.
+var packerIdentity = sync.OnceValue(func() string {
+	path, _ := os.Executable() // if that fails, so does stampFile
+	return fmt.Sprint(version.Version, stampFile(path).Sum)
+})
+
+func newRecipe(settings string) uint64 { return fnv.Sum([]byte(packerIdentity() + settings)) }
+
+// stampFile returns the zero stamp for a file that is not there.
+func stampFile(path string) scan.Stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return scan.Stamp{}
+	}
+	return scan.NewStamp(path, info)
+}
+
+func recordPath(output string) string {
+	return filepath.Join(filepath.Dir(output), scan.RecordFolder, filepath.Base(output))
+}
+
+// readRecord returns the record of an output, and whether the output is still as
+// that build left it. One that cannot be read is empty.
+func readRecord(output string) (r record, intact bool) {
+	info, statErr := os.Stat(recordPath(output))
+	data, err := os.ReadFile(recordPath(output))
+	if statErr != nil || err != nil || json.Unmarshal(data, &r) != nil || len(r.Files)%len(unsettled) != 0 {
+		return record{}, false
+	}
+	stamp := stampFile(output)
+	return r, stamp.Sum == r.Output && stamp.ChangedBefore(info.ModTime())
+}
+
+// writeRecords records outputs that are in place, by their paths.
+func writeRecords(manifest string, origins map[string]origin) error {
+	stamps := map[string]scan.Stamp{}
+	for output, origin := range origins {
+		stamps[output] = stampFile(output)
+		r := record{manifest, readEnds(output), stamps[output].Sum, origin}
+		if err := disk.Write(recordPath(output), func(out disk.File) error { return json.NewEncoder(out).Encode(r) }); err != nil {
+			return err
+		}
+	}
+	// A record counts only if it is younger than its output: within one tick of the
+	// file system's clock, the output could be changed and keep its stamp.
+	const longestWait = 20 * time.Millisecond
+	deadline := time.Now().Add(longestWait)
+	for output, stamp := range stamps {
+		for time.Now().Before(deadline) {
+			if info, err := os.Stat(recordPath(output)); err != nil || stamp.ChangedBefore(info.ModTime()) {
+				break
+			}
+			time.Sleep(time.Millisecond)
+			touch(recordPath(output))
+		}
+	}
+	return nil
+}
+
+// touch has the file system date a record anew, by adding white space.
+func touch(path string) {
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		_, _ = file.WriteString("\n")
+		_ = file.Close()
+	}
+}
+
+// readEnds sums up a file by its size and the bytes at both ends, where every
+// format lists what it holds. It returns "" if the file cannot be read.
+func readEnds(path string) string {
+	const endSize = 64 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd) // a folder fails below
+	crc := crc32.NewIEEE()
+	if _, err := io.Copy(crc, io.MultiReader(io.NewSectionReader(file, 0, endSize), io.NewSectionReader(file, max(size-endSize, endSize), endSize))); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d:%08x", size, crc.Sum32())
+}
