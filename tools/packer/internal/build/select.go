@@ -24,7 +24,6 @@ type Found [][]formats.File
 // Two files are the same if tinheriting sources have the same name.
 func Select(p manifest.Pack, found Found) ([]formats.File, error) {
 	var problems formats.Problems
-	found = slices.Clone(found)
 	for i, source := range p.Sources {
 		var doubts formats.Problems
 		found[i], doubts = source.Filter().Review(found[i])

@@ -68,7 +68,7 @@ type walker struct {
 	ignored []fs.FileInfo
 }
 
-// Tree lists the files below root, with paths relative to it, in no set order.
+// Tree lists the files below root, with paths relative to it, in path order.
 // It reports everything that it cannot list together, as [formats.Problems].
 func Tree(ctx context.Context, root string, options Options) ([]formats.File, error) {
 	info, err := os.Stat(root)
@@ -84,15 +84,15 @@ func Tree(ctx context.Context, root string, options Options) ([]formats.File, er
 			w.ignored = append(w.ignored, info)
 		}
 	}
-	var lists [][]formats.File
+	top, count := &folder{diskPath: root, prefix: options.Prefix, info: info}, 0
 	var problems formats.Problems
-	for level := []*folder{{diskPath: root, prefix: options.Prefix, info: info}}; len(level) > 0; {
+	for level := []*folder{top}; len(level) > 0; {
 		if err := parallel.For(ctx, w.Threads, len(level), func(i int) error { w.list(level[i]); return nil }); err != nil {
 			return nil, err
 		}
 		var next []*folder
 		for _, dir := range level {
-			lists, problems, next = append(lists, dir.files), append(problems, dir.problems...), append(next, dir.children...)
+			count, problems, next = count+len(dir.files), append(problems, dir.problems...), append(next, dir.children...)
 		}
 		level = next
 	}
@@ -100,7 +100,18 @@ func Tree(ctx context.Context, root string, options Options) ([]formats.File, er
 		slices.SortFunc(problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 		return nil, problems
 	}
-	return slices.Concat(lists...), nil
+	return top.appendFiles(make([]formats.File, 0, count)), nil
+}
+
+// appendFiles appends the files of a folder and of those below it, in path order.
+// Sorting each folder on its own thread spares the callers one large sort.
+func (f *folder) appendFiles(all []formats.File) []formats.File {
+	for _, child := range f.children {
+		before, _ := slices.BinarySearchFunc(f.files, child.prefix, func(file formats.File, prefix string) int { return strings.Compare(file.Path, prefix) })
+		all, f.files = child.appendFiles(append(all, f.files[:before]...)), f.files[before:]
+	}
+	all, f.files = append(all, f.files...), nil
+	return all
 }
 
 func (w *walker) list(dir *folder) {
@@ -114,6 +125,7 @@ func (w *walker) list(dir *folder) {
 		dir.problems.Addf("%w; make it readable, or exclude it", err)
 		return
 	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	diskPrefix := strings.TrimSuffix(dir.diskPath, string(filepath.Separator)) + string(filepath.Separator)
 	dir.files = make([]formats.File, 0, len(entries))
 	for _, entry := range entries {
@@ -127,6 +139,8 @@ func (w *walker) list(dir *folder) {
 			dir.problems = append(dir.problems, err)
 		}
 	}
+	// The slash sorts "a.b/" before "a/".
+	slices.SortFunc(dir.children, func(a, b *folder) int { return strings.Compare(a.prefix, b.prefix) })
 }
 
 // readDir stats each entry relative to the open folder, which is cheaper than
