@@ -18,10 +18,9 @@ import (
 // paths below the source's folder.
 type Found [][]formats.File
 
-// Select returns the files of the archive, in path order: under tinheriting prefixes,
+// Select returns the files of the archive, in path order: under their prefixes,
 // with conflicts settled, and without those that ship converted. It refuses sources
-// and patterns that found nothing.
-// Two files are the same if tinheriting sources have the same name.
+// and patterns that found nothing. It reuses the memory of found.
 func Select(p manifest.Pack, found Found) ([]formats.File, error) {
 	var problems formats.Problems
 	for i, source := range p.Sources {
@@ -33,52 +32,50 @@ func Select(p manifest.Pack, found Found) ([]formats.File, error) {
 	if len(problems) == 0 {
 		problems = slices.Concat(findEmpty(p, found), findUnconverted(p, found))
 	}
-	type candidate struct {
-		path   string
-		source int
-		file   *formats.File
-	}
-	var candidates []candidate
+	var files []formats.File
 	for i, source := range p.Sources {
-		candidates = slices.Grow(candidates, len(found[i]))
-		for j := range found[i] {
-			path := found[i][j].Path
-			if _, isConverted := source.Twin(path); isConverted {
-				continue
+		own := slices.DeleteFunc(found[i], func(file formats.File) bool {
+			_, isConverted := source.Twin(file.Path)
+			return isConverted
+		})
+		for j := 0; source.Prefix != "" && j < len(own); j++ {
+			own[j].Path = source.Prefix + "/" + own[j].Path
+		}
+		slices.SortFunc(own, func(a, b formats.File) int {
+			if a.Path != b.Path {
+				return byPath(a, b)
 			}
-			if source.Prefix != "" {
-				path = source.Prefix + "/" + path
-			}
-			candidates = append(candidates, candidate{path, i, &found[i][j]})
+			return strings.Compare(a.Origin(), b.Origin())
+		})
+		if own = keepLast(own, &problems, "leave one out"); files == nil {
+			files = own
+		} else {
+			files = append(files, own...)
 		}
 	}
-	slices.SortFunc(candidates, func(a, b candidate) int {
-		if order := strings.Compare(a.path, b.path); order != 0 {
-			return order
+	if len(p.Sources) > 1 {
+		conflicts := &problems
+		if p.LastWins {
+			conflicts = new(formats.Problems)
 		}
-		if a.source != b.source {
-			return a.source - b.source
-		}
-		return strings.Compare(a.file.Origin(), b.file.Origin())
-	})
-	files := make([]formats.File, 0, len(candidates))
-	for i, this := range candidates {
-		if i+1 == len(candidates) || candidates[i+1].path != this.path {
-			files = append(files, *this.file)
-			files[len(files)-1].Path = this.path
-			continue
-		}
-		next := candidates[i+1]
-		if this.file.Origin() == next.file.Origin() || p.LastWins && this.source != next.source {
-			continue
-		}
-		cure := `exclude one, or set "on_conflict: last"`
-		if this.source == next.source {
-			cure = "leave one out"
-		}
-		problems.Addf("%q would come from both %q and %q; %s", this.path, this.file.Origin(), next.file.Origin(), cure)
+		slices.SortStableFunc(files, byPath)
+		files = keepLast(files, conflicts, `exclude one, or set "on_conflict: last"`)
 	}
 	return files, Blame(p, problems.Err())
+}
+
+// keepLast keeps the last file for each path of a sorted list. Each of the others
+// is a conflict, unless it is the same file.
+func keepLast(files []formats.File, conflicts *formats.Problems, cure string) []formats.File {
+	kept := files[:0]
+	for i, file := range files {
+		if i+1 == len(files) || files[i+1].Path != file.Path {
+			kept = append(kept, file)
+		} else if next := files[i+1]; next.Origin() != file.Origin() {
+			conflicts.Addf("%q would come from both %q and %q; %s", file.Path, file.Origin(), next.Origin(), cure)
+		}
+	}
+	return kept
 }
 
 // Blame puts the pack's name before an error, if there is one.
