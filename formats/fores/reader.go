@@ -11,7 +11,8 @@ import (
 )
 
 // A Reader gives access to the resources of a pack. It is an [fs.FS] whose
-// lookups are case-sensitive, and it is safe for concurrent use.
+// lookups are case-sensitive, and it is safe for concurrent use. Its files are
+// an [io.Seeker], and stored ones also an [io.ReaderAt].
 type Reader struct {
 	base     io.ReaderAt
 	baseSize int64
@@ -106,7 +107,7 @@ func (r *Reader) Lookup(path string) (Resource, bool) {
 // Open implements [fs.FS].
 func (r *Reader) Open(name string) (fs.File, error) {
 	if resource, found := r.Lookup(name); found {
-		return resource.open(), nil
+		return resource.OpenFile(), nil
 	}
 	return r.catalog.paths().OpenDir(name, r.modTime, func(i int) treefs.Info { return r.At(i).info() })
 }

@@ -1,7 +1,6 @@
 package fores
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"time"
@@ -10,9 +9,10 @@ import (
 	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/fnv"
 	"github.com/rules-pak/rules_pak/internal/treefs"
+	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
-var errContentHash = formats.Corruptf("the content does not match its hash")
+var fileHash = unpack.Hash{Start: fnv.Start, Update: fnv.Update}
 
 // A Resource is an entry together with the file that holds it. As a
 // [formats.Source] it gives the decoded bytes; [Link] copies them undecoded.
@@ -32,21 +32,17 @@ func (r Resource) File() formats.File {
 
 // Open returns a stream of the decoded bytes. If their size or hash is wrong,
 // the read that would give the last of them fails instead.
-func (r Resource) Open() (io.ReadCloser, error) { return r.open(), nil }
+func (r Resource) Open() (io.ReadCloser, error) { return r.OpenFile(), nil }
 
-// OpenFile is [Resource.Open] for an [fs.FS].
-func (r Resource) OpenFile() fs.File { return r.open() }
+// OpenFile is [Resource.Open] for an [fs.FS]. The file is an [io.Seeker], and if
+// it is stored an [io.ReaderAt].
+func (r Resource) OpenFile() fs.File { return r.packed().Open() }
 
 // ReadAll returns the decoded and checked bytes, in buf if that is large enough.
-func (r Resource) ReadAll(buf []byte) ([]byte, error) {
-	data, err := r.payload(r.file).decode(buf)
-	if err == nil && fnv.Sum(data) != r.Hash {
-		err = errContentHash
-	}
-	if err != nil {
-		return nil, r.readError(err)
-	}
-	return data, nil
+func (r Resource) ReadAll(buf []byte) ([]byte, error) { return r.packed().ReadAll(buf) }
+
+func (r Resource) packed() unpack.File {
+	return unpack.File{Extent: r.payload(r.file).extent(), Path: r.Path, ModTime: r.modTime, Hash: &fileHash, Sum: r.Hash}
 }
 
 // Equal compares the bytes of two resources. Payloads that are stored alike are
@@ -69,53 +65,6 @@ func (r Resource) readError(err error) error {
 
 func (r Resource) info() treefs.Info { return treefs.FileInfo(r.Path, r.Size, r.modTime) }
 
-func (r Resource) open() *openResource { return &openResource{resource: r, hash: fnv.Start} }
+type openResource = unpack.Reader
 
-type openResource struct {
-	resource Resource
-	stream   *payloadStream // made by the first read that needs it
-	hash     uint64
-	err      error
-}
-
-func (f *openResource) Stat() (fs.FileInfo, error) { return f.resource.info(), nil }
-
-func (f *openResource) Read(b []byte) (n int, err error) {
-	if f.err == nil {
-		n, f.err = f.read(b)
-	}
-	return n, f.err
-}
-
-func (f *openResource) read(b []byte) (int, error) {
-	if f.stream == nil {
-		whole := f.resource.payload(f.resource.file)
-		// Decoding straight into the caller's buffer saves a stream and a copy.
-		if int64(len(b)) >= whole.size && whole.decodesAtOnce() {
-			data, err := f.resource.ReadAll(b)
-			if err != nil {
-				return 0, err
-			}
-			return len(data), io.EOF
-		}
-		f.stream = whole.open()
-	}
-	n, err := f.stream.Read(b)
-	f.hash = fnv.Update(f.hash, b[:n])
-	if errors.Is(err, io.EOF) && f.hash != f.resource.Hash {
-		err = errContentHash
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return 0, f.resource.readError(err)
-	}
-	return n, err
-}
-
-func (f *openResource) Close() error {
-	stream := f.stream
-	f.stream, f.err = nil, f.resource.readError(fs.ErrClosed)
-	if stream == nil {
-		return nil
-	}
-	return stream.Close()
-}
+func (r Resource) open() *openResource { return r.packed().NewReader() }

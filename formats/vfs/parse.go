@@ -3,7 +3,6 @@ package vfs
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 // A parser reads a header in one forward pass.
 type parser struct {
 	size       int64
+	fieldsSize int // what follows a file's name
 	in         *bufio.Reader
 	offset     int64
 	pathBytes  int64
@@ -24,8 +24,9 @@ func (p *parser) magic() error {
 	switch {
 	case err != nil || string(magic) == Magic:
 		return err
-	case string(magic) == "LP2C":
-		return fmt.Errorf("%w: this is an LP2C archive, a later format; only %s can be read", errors.ErrUnsupported, Magic)
+	case string(magic) == VoidMagic:
+		p.fieldsSize = voidFieldsSize
+		return nil
 	}
 	return formats.Corruptf("it starts with %q instead of %q", magic, Magic)
 }
@@ -53,7 +54,7 @@ func (p *parser) directory(dir *Entry, depth int) error {
 		return err
 	}
 	dirs, files := int64(le.Uint32(counts)), int64(le.Uint32(counts[4:]))
-	if dirs*(1+countsSize)+files*(1+fileFieldsSize) > p.size-p.offset {
+	if dirs*(1+countsSize)+files*int64(1+p.fieldsSize) > p.size-p.offset {
 		return formats.Corruptf("the %d folders and %d files declared at offset %d do not fit the file; was a copy cut short?", dirs, files, p.offset-countsSize)
 	}
 	if p.pathBytes += (dirs + files) * entryCost; p.pathBytes > MaxPathBytes {
@@ -111,11 +112,15 @@ func (p *parser) name(entry *Entry, prefix string) error {
 }
 
 func (p *parser) file(entry *Entry) error {
-	b, err := p.next(fileFieldsSize)
+	b, err := p.next(p.fieldsSize)
 	if err != nil {
 		return err
 	}
-	entry.Size, entry.Offset, entry.filetime = int64(le.Uint32(b)), int64(le.Uint32(b[4:])), le.Uint64(b[8:])
+	offset, filetime := b[4:], b[8:]
+	if p.fieldsSize == voidFieldsSize {
+		offset, filetime = b[8:], b[16:]
+	}
+	entry.Size, entry.Offset, entry.filetime = int64(le.Uint32(b)), int64(le.Uint32(offset)), le.Uint64(filetime)
 	if entry.Size > 0 && entry.Offset+entry.Size > p.size {
 		return formats.Corruptf("%.200q (%d bytes at %d) lies past the end of the file; was a copy cut short?", entry.Path, entry.Size, entry.Offset)
 	}

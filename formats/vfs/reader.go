@@ -3,7 +3,6 @@ package vfs
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"io"
 	"io/fs"
 	"iter"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/treefs"
+	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
 // An Entry is a file or folder of an archive.
@@ -55,7 +55,7 @@ type Reader struct {
 
 // NewReader opens the archive that fills the first size bytes of file.
 func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
-	p := parser{size: size, in: bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 2*MaxNameLength)}
+	p := parser{size: size, fieldsSize: fileFieldsSize, in: bufio.NewReaderSize(io.NewSectionReader(file, 0, size), 2*MaxNameLength)}
 	root := Entry{IsDir: true}
 	if err := p.magic(); err != nil {
 		return nil, err
@@ -172,24 +172,7 @@ type source struct {
 func (s source) String() string               { return s.entry.Path }
 func (s source) Open() (io.ReadCloser, error) { return s.open(), nil }
 
-func (s source) open() *openFile {
-	return &openFile{*io.NewSectionReader(s, s.entry.Offset, s.entry.Size), s.entry.info()}
+func (s source) open() fs.File {
+	extent := unpack.Extent{Archive: s.archive, Offset: s.entry.Offset, StoredSize: s.entry.Size, Size: s.entry.Size}
+	return unpack.File{Extent: extent, Path: s.entry.Path, ModTime: s.entry.ModTime()}.Open()
 }
-
-// ReadAt is only asked for bytes that the archive had when it was opened, so
-// its end must not pass for the end of a file.
-func (s source) ReadAt(b []byte, offset int64) (int, error) {
-	n, err := s.archive.ReadAt(b, offset)
-	if n < len(b) && errors.Is(err, io.EOF) {
-		err = &fs.PathError{Op: "read", Path: s.entry.Path, Err: formats.Corruptf("the archive ends early")}
-	}
-	return n, err
-}
-
-type openFile struct {
-	io.SectionReader
-	info treefs.Info
-}
-
-func (f *openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
-func (f *openFile) Close() error               { return nil }

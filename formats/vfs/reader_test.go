@@ -98,7 +98,6 @@ func TestHostileHeadersAreRefused(t *testing.T) {
 		archive []byte
 		want    string
 	}{
-		"later format":      {[]byte("LP2C and more"), "LP2C"},
 		"other magic":       {[]byte("RIFF and more"), `"RIFF"`},
 		"billions of files": {handMade(counts(math.MaxUint32, math.MaxUint32)), "do not fit"},
 		"past the end":      {handMade(counts(0, 1), file("a", math.MaxUint32, math.MaxUint32)), "past the end"},

@@ -8,6 +8,11 @@
 //	subdir:     name, directory
 //	name:       length (7 bits, and 8 more in a second byte if the top bit is set), bytes
 //
+// The Void's archives (LP2C) have the same tree, and files with two more fields
+// of unknown meaning:
+//
+//	file:       name, size (u32), unknown (u32), offset (u32), unknown (u32), FILETIME (u64)
+//
 // [Write] makes an archive whose bytes depend only on the paths, the contents
 // and the [Options]. A [Reader] is an [io/fs.FS] over one.
 package vfs
@@ -19,8 +24,11 @@ import (
 	"time"
 )
 
-// Magic starts every archive.
-const Magic = "LP1C"
+// The first bytes of an archive.
+const (
+	Magic     = "LP1C"
+	VoidMagic = "LP2C" // of The Void, whose archives are only read
+)
 
 // The limits of an archive. MaxPathBytes is ours: it bounds what
 // a hostile header can cost, and holds for writers and readers alike.
@@ -35,6 +43,7 @@ const (
 const (
 	countsSize     = 8  // the start of a directory
 	fileFieldsSize = 16 // what follows a file's name
+	voidFieldsSize = 24 // the same, in LP2C
 )
 
 var le = binary.LittleEndian

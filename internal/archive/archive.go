@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/zip"
 	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
+	"golang.org/x/text/encoding"
 )
 
 // An Archive is an open archive. It is safe for concurrent use.
@@ -19,7 +22,9 @@ type Archive interface {
 	Format() Format
 	// Size returns the bytes that the archive takes on disk.
 	Size() int64
-	// Entries lists the files, and the folders if the format has them.
+	// All yields the files, and the folders if the format has them.
+	All() iter.Seq[Entry]
+	// Entries returns them as a list.
 	Entries() []Entry
 	// Lookup finds a file as the format's game would.
 	Lookup(path string) (formats.File, bool)
@@ -32,7 +37,7 @@ type Archive interface {
 type Entry struct {
 	formats.File
 	StoredSize int64
-	Offset     int64
+	Offset     int64  // of the payload, or in a ZIP of the header before it
 	Codec      string // "stored", "deflated" or the name of another method
 	// InPatch is set if Offset counts in the patch beside the archive.
 	InPatch bool
@@ -46,6 +51,8 @@ type Entry struct {
 type Options struct {
 	// NoPatch ignores the patch beside a .fores.
 	NoPatch bool
+	// Encoding is the code page of those names in a ZIP that are not marked as Unicode.
+	Encoding encoding.Encoding
 }
 
 // The errors of [Open] for the files that accompany packs.
@@ -55,7 +62,7 @@ var (
 )
 
 // Open opens the archive at path, which may lead into an APK. It tells the
-// format by its magic.
+// format by its magic, and a ZIP behind a program by its end.
 func Open(path string, options Options) (Archive, error) {
 	file, err := gamedir.Open(path)
 	if err != nil {
@@ -85,6 +92,9 @@ func open(file *gamedir.File, options Options) (Archive, error) {
 	case "vers":
 		err = errors.New(`this is not an archive; if it is a Git LFS pointer, run "git lfs pull"`)
 	default:
+		if opened, err := openZip(file, options); !errors.Is(err, zip.ErrNotZIP) {
+			return opened, err
+		}
 		err = fmt.Errorf("this is not a %s archive: it starts with %q", Choices(".", ""), magic)
 	}
 	return nil, fmt.Errorf("%s: %w", file.Path, err)
@@ -101,6 +111,10 @@ func Equal(a, b formats.File) (bool, error) {
 		return resourceA.Equal(resourceB)
 	}
 	return content.EqualSources(a.Source, b.Source)
+}
+
+func collect(entries iter.Seq[Entry], count int) []Entry {
+	return slices.AppendSeq(make([]Entry, 0, count), entries)
 }
 
 // Files returns the entries as input for a writer.

@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
@@ -74,12 +75,16 @@ func OpenPair(path string, options Options) (*gamedir.Pair, error) {
 func (foresArchive) Format() Format { return Fores }
 func (a foresArchive) Size() int64  { return a.BaseSize() + a.Patch().Size }
 
-func (a foresArchive) Entries() []Entry {
-	entries := make([]Entry, 0, a.Reader.Len())
-	for r := range a.Reader.All() {
-		entries = append(entries, Entry{File: r.File(), StoredSize: r.StoredSize, Offset: r.Offset, Codec: r.Codec.String(), InPatch: r.InPatch, Hash: r.Hash})
+func (a foresArchive) Entries() []Entry { return collect(a.All(), a.Len()) }
+
+func (a foresArchive) All() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for r := range a.Reader.All() {
+			if !yield(Entry{File: r.File(), StoredSize: r.StoredSize, Offset: r.Offset, Codec: r.Codec.String(), InPatch: r.InPatch, Hash: r.Hash}) {
+				return
+			}
+		}
 	}
-	return entries
 }
 
 func (a foresArchive) Lookup(path string) (formats.File, bool) {

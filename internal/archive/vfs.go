@@ -3,6 +3,8 @@ package archive
 import (
 	"context"
 	"fmt"
+	"iter"
+	"slices"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/vfs"
@@ -20,7 +22,7 @@ var vfsSpec = Spec{
 	Write: func(ctx context.Context, out formats.Output, files []formats.File, o WriteOptions) (int64, error) {
 		return vfs.Write(ctx, out, files, vfsOptions(o))
 	},
-	magics: []string{vfs.Magic, "LP2C"}, // the reader refuses the latter by name
+	magics: []string{vfs.Magic, vfs.VoidMagic},
 	open:   openVFS,
 }
 
@@ -43,12 +45,16 @@ func openVFS(file *gamedir.File, _ Options) (Archive, error) {
 
 func (vfsArchive) Format() Format { return VFS }
 
-func (a vfsArchive) Entries() []Entry {
-	var entries []Entry
-	for entry := range a.reader.All() {
-		entries = append(entries, Entry{File: a.reader.File(entry), StoredSize: entry.Size, Offset: entry.Offset, Codec: "stored", Time: entry.ModTime()})
+func (a vfsArchive) Entries() []Entry { return slices.Collect(a.All()) }
+
+func (a vfsArchive) All() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for entry := range a.reader.All() {
+			if !yield(Entry{File: a.reader.File(entry), StoredSize: entry.Size, Offset: entry.Offset, Codec: "stored", Time: entry.ModTime()}) {
+				return
+			}
+		}
 	}
-	return entries
 }
 
 func (a vfsArchive) Lookup(path string) (formats.File, bool) {

@@ -25,6 +25,15 @@ func IsPack(name string) bool {
 // that is the name of its pack.
 func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
+// PackName returns the name by which a game would find the base at path.
+func PackName(path string) (string, error) {
+	name := Stem(path)
+	if filepath.Ext(path) != fores.Ext {
+		return "", fmt.Errorf("a game finds the pack %q only as %q, in that case of letters; give %s that name", name, name+fores.Ext, path)
+	}
+	return name, fores.CheckPackName(name)
+}
+
 // A Pair is an open base, seen through its patch if it has one.
 type Pair struct {
 	*fores.Reader

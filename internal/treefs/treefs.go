@@ -45,8 +45,10 @@ func (i Info) Sys() any                   { return nil }
 func (i Info) Info() (fs.FileInfo, error) { return i, nil }
 func (i Info) String() string             { return fs.FormatFileInfo(i) }
 
-// OpenDir returns an open folder that lists entries, which it sorts by name.
+// OpenDir returns an open folder that lists entries, which it sorts by name. It
+// leaves out the names that no path can reach.
 func OpenDir(info Info, entries []fs.DirEntry) fs.ReadDirFile {
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "." || e.Name() == ".." })
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return &dir{info, entries}
 }

@@ -1,21 +1,43 @@
 package cli
 
 import (
-	"os"
-	"strings"
+	"fmt"
 
-	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/formats/mount"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/ianaindex"
+
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
-// readFlags belong to the commands that read archives.
-type readFlags struct {
+// patchFlag belongs to the commands that read only .fores packs.
+type patchFlag struct {
 	NoPatch bool `help:"Read a .fores without the patch beside it."`
 }
 
-func (f readFlags) options() archive.Options { return archive.Options(f) }
+func (f patchFlag) options() archive.Options { return archive.Options{NoPatch: f.NoPatch} }
+
+// readFlags belong to the commands that read archives of any format.
+type readFlags struct {
+	patchFlag
+	Encoding codePage `placeholder:"NAME" help:".zip: the code page of names that are not Unicode, such as cp437, cp866, windows-1251, shift_jis or gbk; raw keeps their bytes."`
+}
+
+func (f readFlags) options() archive.Options {
+	return archive.Options{NoPatch: f.NoPatch, Encoding: f.Encoding.Encoding}
+}
+
+type codePage struct{ encoding.Encoding }
+
+// UnmarshalText is called by kong.
+func (c *codePage) UnmarshalText(name []byte) error {
+	if string(name) == "raw" {
+		c.Encoding = encoding.Nop
+	} else if c.Encoding, _ = ianaindex.IANA.Encoding(string(name)); c.Encoding == nil {
+		return fmt.Errorf("%q is no code page known here; use its IANA name, such as cp437, cp866, windows-1251, shift_jis, gbk, big5 or euc-kr", name)
+	}
+	return nil
+}
 
 // openArchive opens an archive for reading. Like the game it passes over a
 // damaged patch, but it says so.
@@ -28,23 +50,5 @@ func openArchive(con *console.Console, path string, options archive.Options) (ar
 func warnOfDamage(con *console.Console, a archive.Archive) {
 	if pair := archive.PairOf(a); pair != nil && pair.Patch().Damage != nil {
 		con.Warnf("%s is not used in full: %v", pair.PatchFile.Path, pair.Patch().Damage)
-	}
-}
-
-// warnOfPatch speaks up if a pack that was just written is seen through a patch.
-// The patch may be a shipped one that cannot be made again, so it is left alone.
-func warnOfPatch(con *console.Console, path string) {
-	if !strings.HasSuffix(path, fores.Ext) {
-		return
-	}
-	patch := fores.PatchPath(path)
-	if _, err := os.Stat(patch); err != nil {
-		return
-	}
-	if pair, err := mount.OpenPair(path, patch); err == nil {
-		defer pair.Close()
-		if pair.ContentHash() != pair.Base().ContentHash() {
-			con.Warnf("%s applies to %s and hides what was just packed; remove it if that is not what you want", patch, path)
-		}
 	}
 }

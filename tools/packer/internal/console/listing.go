@@ -29,8 +29,9 @@ func Listing(a archive.Archive) []Listed {
 		}
 		listed := Listed{
 			Path: JSONPath(entry.Path), Size: entry.Size, StoredSize: entry.StoredSize,
-			Offset: entry.Offset, Codec: entry.Codec, InPatch: entry.InPatch,
+			Codec: entry.Codec, InPatch: entry.InPatch,
 		}
+		listed.Offset, _ = entry.DataOffset() // if this fails, so does reading
 		if entry.Hash != 0 {
 			listed.Hash = fmt.Sprintf("%016x", entry.Hash)
 		}
