@@ -30,17 +30,29 @@ func replaceStrings(old build.Expr, want []string) build.Expr {
 	} else if !isLiteral {
 		return old
 	}
-	return editList(list, want, func(text string) bool { return !slices.Contains(want, text) })
+	wanted := setOf(want)
+	return editList(list, want, func(text string) bool { return !wanted[text] })
 }
 
-// keepOnlyMarked strips a list to the items marked "# keep", and reports
-// whether there are any.
-func keepOnlyMarked(value build.Expr) bool {
-	list, isLiteral := value.(*build.ListExpr)
-	if isLiteral {
-		list.List = slices.DeleteFunc(list.List, func(item build.Expr) bool { return !rule.ShouldKeep(item) })
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
 	}
-	return isLiteral && len(list.List) > 0
+	return set
+}
+
+// entriesOf returns the values of a dict literal whose keys are literals too.
+func entriesOf(expr build.Expr) map[string]build.Expr {
+	entries := map[string]build.Expr{}
+	if dict, isLiteral := expr.(*build.DictExpr); isLiteral {
+		for _, entry := range dict.List {
+			if key := stringOf(entry.Key); key != "" {
+				entries[key] = entry.Value
+			}
+		}
+	}
+	return entries
 }
 
 // mergeLabels edits the first list of a sum such as [...] + select(...), and
@@ -53,9 +65,9 @@ func mergeLabels(old build.Expr, want []string, isStale func(string) bool) build
 	}
 	// Bazel refuses a label that is listed twice.
 	if old != nil {
-		build.Walk(old, func(expr build.Expr, _ []build.Expr) {
-			want = slices.DeleteFunc(want, func(label string) bool { return label == stringOf(expr) })
-		})
+		listed := map[string]bool{}
+		build.Walk(old, func(expr build.Expr, _ []build.Expr) { listed[stringOf(expr)] = true })
+		want = slices.DeleteFunc(want, func(label string) bool { return listed[label] })
 	}
 	if editList(terms[at].(*build.ListExpr), want, isStale) == nil {
 		terms = slices.Delete(terms, at, at+1)
@@ -89,22 +101,32 @@ func editList(list *build.ListExpr, want []string, isStale func(string) bool) bu
 	list.List = slices.DeleteFunc(list.List, func(item build.Expr) bool {
 		return stringOf(item) != "" && !rule.ShouldKeep(item) && isStale(stringOf(item))
 	})
-	for _, text := range want {
-		if !slices.ContainsFunc(list.List, func(item build.Expr) bool { return stringOf(item) == text }) {
-			list.List = insertInOrder(list.List, build.Expr(&build.StringExpr{Value: text}), stringOf)
+	listed := map[string]bool{}
+	for _, item := range list.List {
+		listed[stringOf(item)] = true
+	}
+	var added []build.Expr
+	for _, text := range slices.Sorted(slices.Values(want)) {
+		if !listed[text] {
+			added = append(added, &build.StringExpr{Value: text})
 		}
 	}
+	list.List = insertInOrder(list.List, added, stringOf)
 	if len(list.List) == 0 {
 		return nil
 	}
 	return list
 }
 
-// insertInOrder keeps sorted items sorted, and others in the user's order.
-func insertInOrder[T build.Expr](items []T, item T, key func(T) string) []T {
-	at := len(items)
-	for at > 0 && key(items[at-1]) > key(item) {
-		at--
+// insertInOrder adds sorted items. It keeps a sorted list sorted, and another in the user's order.
+func insertInOrder[T build.Expr](list, added []T, key func(T) string) []T {
+	merged := make([]T, len(list)+len(added))
+	for at := len(merged) - 1; at >= 0; at-- {
+		if len(added) == 0 || len(list) > 0 && key(list[len(list)-1]) > key(added[len(added)-1]) {
+			merged[at], list = list[len(list)-1], list[:len(list)-1]
+		} else {
+			merged[at], added = added[len(added)-1], added[:len(added)-1]
+		}
 	}
-	return slices.Insert(items, at, item)
+	return merged
 }

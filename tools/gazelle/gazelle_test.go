@@ -50,7 +50,7 @@ func gazelleBinary(t *testing.T) string {
 		cmd := exec.Command("go", args...)
 		cmd.Dir = dir
 		out, err := cmd.Output()
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
 			t.Log(string(exit.Stderr))
 		}
 		check(err)

@@ -5,6 +5,7 @@ package gazelle
 import (
 	"cmp"
 	"log"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -12,7 +13,9 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/config"
 	"github.com/bazelbuild/bazel-gazelle/language"
 	"github.com/bazelbuild/bazel-gazelle/rule"
+	"github.com/bazelbuild/bazel-gazelle/walk"
 	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
 const (
@@ -23,15 +26,18 @@ const (
 )
 
 // NewLanguage returns the language, for gazelle_binary.
-func NewLanguage() language.Language { return &pakLanguage{} }
+func NewLanguage() language.Language {
+	return &pakLanguage{calls: map[string][]*call{}, claims: newClaims()}
+}
 
 // Gazelle's merger knows dicts only inside select(), so this language hands it
 // new rules alone, and edits those that exist in place.
 type pakLanguage struct {
 	language.BaseLang
 	repo *buildfile.Repo
-	// calls holds those of every folder that Gazelle has entered so far.
-	calls []*call
+	// calls, by package, and claims are those of every folder that Gazelle has entered so far.
+	calls  map[string][]*call
+	claims claims
 	// bare holds the BUILD files that may be changed and have no asset_folder.
 	bare []*rule.File
 }
@@ -60,18 +66,34 @@ func (l *pakLanguage) Configure(c *config.Config, rel string, file *rule.File) {
 	if rel == "" {
 		l.repo = buildfile.NewRepo(os.DirFS(c.RepoRoot))
 	}
-	if len(c.Langs) == 0 || slices.Contains(c.Langs, languageName) {
-		l.calls = append(l.calls, findCalls(c, rel, file, l.calls)...)
+	dir, err := walk.GetDirInfo(rel)
+	if err != nil { // Gazelle reports it
+		return
+	}
+	// A folder with no BUILD file inherits the usage of the package that it is in.
+	pkg := path.Clean(rel)
+	used, _ := c.Exts[languageName].(usage)
+	var calls []*call
+	if file != nil {
+		used = readUsage(c, file, dir)
+		calls, c.Exts[languageName] = used.calls, used
+	}
+	if len(c.Langs) > 0 && !slices.Contains(c.Langs, languageName) {
+		return
+	}
+	if slices.Contains(dir.RegularFiles, manifest.FileName) && !used.mayBuild(path.Join(pkg, manifest.FileName)) {
+		calls = append(calls, newCall(c, pkg, manifest.FileName, nil))
+	}
+	for _, call := range calls {
+		l.calls[pkg] = append(l.calls[pkg], call)
+		l.claims.add(call)
 	}
 }
 
 func (l *pakLanguage) GenerateRules(args language.GenerateArgs) language.GenerateResult {
 	pkg := path.Clean(args.Rel)
 	var fresh []*rule.Rule
-	for _, call := range l.calls {
-		if call.pkg != pkg {
-			continue
-		}
+	for _, call := range l.calls[pkg] {
 		if call.err != nil {
 			log.Print(call.err)
 			continue
@@ -87,8 +109,9 @@ func (l *pakLanguage) GenerateRules(args language.GenerateArgs) language.Generat
 		l.repo.Plan(pkg)
 	}
 	switch {
+	case args.File == nil && len(args.OtherGen)+len(fresh) == 0: // no package
 	case len(rulesOfKind(args.Config, args.File, folderKind)) > 0:
-	case l.isNeeded(pkg):
+	case l.claims.need(l.repo, pkg):
 		fresh = append(fresh, rule.NewRule(folderKind, buildfile.FolderName))
 	case args.File != nil:
 		l.bare = append(l.bare, args.File)
@@ -100,39 +123,20 @@ func (l *pakLanguage) GenerateRules(args language.GenerateArgs) language.Generat
 // known: a folder that starts with ".." may be visited before its manifest.
 func (l *pakLanguage) DoneGeneratingRules() {
 	for _, file := range l.bare {
-		if l.isNeeded(path.Clean(file.Pkg)) {
+		if l.claims.need(l.repo, path.Clean(file.Pkg)) {
 			rule.NewRule(folderKind, buildfile.FolderName).Insert(file)
 		}
 	}
-	for _, call := range l.calls {
-		if call.config == nil {
-			continue
-		}
-		if err := call.update(l.repo); err != nil {
-			log.Printf("%s: %v", call.manifest, err)
-		}
-	}
-}
-
-func (l *pakLanguage) isNeeded(pkg string) bool {
-	for _, call := range l.calls {
-		for archive := range call.want.Packs {
-			if call.needs(l.repo, archive, pkg) {
-				return true
+	for _, pkg := range slices.Sorted(maps.Keys(l.calls)) {
+		for _, call := range l.calls[pkg] {
+			if call.config == nil {
+				continue
+			}
+			for _, problem := range call.update(l.repo) {
+				log.Printf("%s: %v", call.manifest, problem)
 			}
 		}
 	}
-	return false
-}
-
-// rulesOfKind also finds those behind the map_kind and alias_kind directives.
-func rulesOfKind(c *config.Config, file *rule.File, kind string) []*rule.Rule {
-	if file == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(file.Rules), func(r *rule.Rule) bool {
-		return r.Kind() != kind && r.Kind() != c.KindMap[kind].KindName && c.AliasMap[r.Kind()] != kind
-	})
 }
 
 // ruleNames returns the names that a package's rules have or will have.

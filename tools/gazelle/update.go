@@ -10,16 +10,24 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/label"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/buildtools/build"
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 )
 
-// update makes the rule say what the manifest does.
-func (c *call) update(repo *buildfile.Repo) error {
-	if c.rule.ShouldKeep() {
+// dictAttributes are those of asset_packs that are keyed by an archive's file name.
+var dictAttributes = []string{"packs", "exclude", "srcs", "shards"}
+
+// update makes the rule say what the manifest does. What the user wrote is never
+// removed: if it has no place left, it stays, and is among the problems returned.
+func (c *call) update(repo *buildfile.Repo) (problems formats.Problems) {
+	switch {
+	case c.rule.ShouldKeep():
 		return nil
-	}
-	if len(c.want.Packs) == 0 {
+	case c.hasLostManifest() && c.hasHandWork(repo):
+		problems.Addf("the manifest is gone, and the call %q has settings of yours; give it the manifest's new name, or delete it", c.rule.Name())
+		return problems
+	case c.hasLostManifest():
 		c.rule.Delete()
 		return nil
 	}
@@ -27,31 +35,26 @@ func (c *call) update(repo *buildfile.Repo) error {
 	for archive := range c.want.Packs {
 		needed, err := repo.Needed(c.pkg, c.folders(archive))
 		if err != nil {
-			return err
+			return formats.Problems{err}
 		}
 		for _, pkg := range needed {
 			labels[archive] = append(labels[archive], c.folderLabel(repo, pkg).String())
 		}
 	}
 
-	c.editDict("packs", func(archive string, old build.Expr) build.Expr {
-		if folders := replaceStrings(old, c.want.Packs[archive]); folders != nil {
-			return folders
-		}
-		return &build.ListExpr{}
+	renames := c.findRenames()
+	c.editDict("packs", renames, func(archive string, old build.Expr) build.Expr {
+		return replaceStrings(old, c.want.Packs[archive])
 	})
-	c.editDict("exclude", func(archive string, old build.Expr) build.Expr {
+	listed := entriesOf(c.rule.Attr("packs"))
+	maps.DeleteFunc(renames, func(old, _ string) bool { return listed[old] != nil }) // marked "# keep"
+	c.editDict("exclude", renames, func(archive string, old build.Expr) build.Expr {
 		return replaceStrings(old, c.want.Exclude[archive])
 	})
-	c.editDict("srcs", func(archive string, old build.Expr) build.Expr {
+	c.editDict("srcs", renames, func(archive string, old build.Expr) build.Expr {
 		return mergeLabels(old, labels[archive], func(text string) bool { return c.isStale(repo, archive, text) })
 	})
-	c.editDict("shards", func(name string, old build.Expr) build.Expr {
-		if spec := archive.ByExtension(name); spec != nil && spec.Link == nil {
-			return nil
-		}
-		return old
-	})
+	c.editDict("shards", renames, func(_ string, old build.Expr) build.Expr { return old })
 	switch {
 	case isKept(c.rule, "index"):
 	case c.want.Index:
@@ -59,49 +62,74 @@ func (c *call) update(repo *buildfile.Repo) error {
 	default:
 		c.rule.DelAttr("index")
 	}
-	return nil
+	return c.findLeftovers(listed)
 }
 
-// editDict gives each archive's value in a dict attribute to edit, where nil
-// stands for no entry, and removes the entries of other archives.
-func (c *call) editDict(attr string, edit func(archive string, old build.Expr) build.Expr) {
+// hasHandWork reports whether the rule says anything that Gazelle could not write again.
+func (c *call) hasHandWork(repo *buildfile.Repo) bool {
+	return slices.ContainsFunc(c.rule.AttrKeys(), func(attr string) bool {
+		switch attr {
+		case "name", "manifest", "packs", "exclude", "index":
+			return isKept(c.rule, attr)
+		case "srcs":
+			dict, isLiteral := c.rule.Attr(attr).(*build.DictExpr)
+			return !isLiteral || slices.ContainsFunc(dict.List, func(entry *build.KeyValueExpr) bool {
+				list, isLiteral := entry.Value.(*build.ListExpr)
+				return !isLiteral || slices.ContainsFunc(list.List, func(item build.Expr) bool { return !c.isStale(repo, "", stringOf(item)) })
+			})
+		}
+		return true
+	})
+}
+
+// findLeftovers names the entries that the build will refuse until the user has seen to them.
+func (c *call) findLeftovers(listed map[string]build.Expr) (problems formats.Problems) {
+	for _, attr := range []string{"srcs", "shards"} {
+		for _, name := range slices.Sorted(maps.Keys(entriesOf(c.rule.Attr(attr)))) {
+			if spec := archive.ByExtension(name); listed[name] == nil && c.want.Packs[name] == nil {
+				problems.Addf("%s is gone, and the call %q still has %s for it; move that entry to another pack, or delete it", name, c.rule.Name(), attr)
+			} else if attr == "shards" && spec != nil && spec.Link == nil {
+				problems.Addf("%s is not compressed, and the call %q still has shards for it; delete that entry", name, c.rule.Name())
+			}
+		}
+	}
+	return problems
+}
+
+// editDict renames the keys of a dict attribute, and gives to edit the value of
+// each archive that it or the manifest has. There, nil stands for no entry.
+func (c *call) editDict(attr string, renames map[string]string, edit func(archive string, old build.Expr) build.Expr) {
 	dict, isLiteral := c.rule.Attr(attr).(*build.DictExpr)
 	if c.rule.Attr(attr) == nil {
 		dict = &build.DictExpr{ForceMultiLine: true}
 	} else if !isLiteral || isKept(c.rule, attr) {
 		return
 	}
-	if slices.ContainsFunc(dict.List, func(entry *build.KeyValueExpr) bool { return stringOf(entry.Key) == "" }) {
+	seen := entriesOf(dict)
+	if len(seen) < len(dict.List) {
 		return // a computed key could be any archive
 	}
-	unseen := slices.DeleteFunc(slices.Sorted(maps.Keys(c.want.Packs)), func(archive string) bool {
-		return slices.ContainsFunc(dict.List, func(entry *build.KeyValueExpr) bool { return stringOf(entry.Key) == archive })
-	})
 	dict.List = slices.DeleteFunc(dict.List, func(entry *build.KeyValueExpr) bool {
 		if rule.ShouldKeep(entry) || rule.ShouldKeep(entry.Value) {
 			return false
 		}
-		archive := stringOf(entry.Key)
-		if _, wanted := c.want.Packs[archive]; !wanted {
-			// A pack that changes its format keeps what the user gave it.
-			i := slices.IndexFunc(unseen, func(other string) bool {
-				return strings.EqualFold(buildfile.TargetName(other), buildfile.TargetName(archive))
-			})
-			if i < 0 {
-				return !keepOnlyMarked(entry.Value)
-			}
-			archive, unseen = unseen[i], slices.Concat(unseen[:i], unseen[i+1:])
-			entry.Key = &build.StringExpr{Value: archive}
+		key := entry.Key.(*build.StringExpr)
+		if renamed := renames[key.Value]; renamed != "" && seen[renamed] == nil {
+			key.Value, seen[renamed] = renamed, entry.Value
 		}
-		entry.Value = edit(archive, entry.Value)
+		entry.Value = edit(key.Value, entry.Value)
 		return entry.Value == nil
 	})
-	for _, archive := range unseen {
+	var added []*build.KeyValueExpr
+	for _, archive := range slices.Sorted(maps.Keys(c.want.Packs)) {
+		if seen[archive] != nil {
+			continue
+		}
 		if value := edit(archive, nil); value != nil {
-			entry := &build.KeyValueExpr{Key: &build.StringExpr{Value: archive}, Value: value}
-			dict.List = insertInOrder(dict.List, entry, func(e *build.KeyValueExpr) string { return stringOf(e.Key) })
+			added = append(added, &build.KeyValueExpr{Key: &build.StringExpr{Value: archive}, Value: value})
 		}
 	}
+	dict.List = insertInOrder(dict.List, added, func(entry *build.KeyValueExpr) string { return stringOf(entry.Key) })
 	if len(dict.List) == 0 {
 		c.rule.DelAttr(attr)
 	} else {
@@ -133,5 +161,6 @@ func (c *call) isStale(repo *buildfile.Repo, archive, text string) bool {
 		return false
 	}
 	pkg := path.Clean(target.Pkg)
-	return target.Name == c.folderLabel(repo, pkg).Name && !c.needs(repo, archive, pkg)
+	return target.Name == c.folderLabel(repo, pkg).Name &&
+		!slices.ContainsFunc(c.folders(archive), func(folder string) bool { return repo.Needs(c.pkg, folder, pkg) })
 }

@@ -13,11 +13,14 @@ import (
 // that could match too much is left out, by the test that [Agree] applies.
 func excludeGlobs(sources []manifest.Source) []string {
 	var globs []string
-	for _, source := range sources {
-		for _, pattern := range source.Exclude {
+	for i, source := range sources {
+		for j, pattern := range source.Exclude {
+			// A source can have thousands of patterns, and one is enough to vouch for its own glob.
+			judges := slices.Clone(sources)
+			judges[i].Exclude = source.Exclude[j : j+1]
 			for _, plain := range expandBraces(pattern) {
 				glob, ok := toGlob(source.Dir, plain, !strings.Contains(pattern, "/"))
-				if ok && !isOutside(source.Dir) && !slices.ContainsFunc(sources, func(other manifest.Source) bool { return mayKeep(other, glob) }) {
+				if ok && !isOutside(source.Dir) && !slices.ContainsFunc(judges, func(judge manifest.Source) bool { return mayKeep(judge, glob) }) {
 					globs = append(globs, glob)
 				}
 			}

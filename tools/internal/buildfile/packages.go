@@ -18,12 +18,12 @@ func BuildFileNames() []string { return []string{"BUILD.bazel", "BUILD"} }
 type Repo struct {
 	files   fs.FS
 	ignored []string
-	planned []string
+	planned map[string]bool
 }
 
 // NewRepo returns the repository that has these files.
 func NewRepo(files fs.FS) *Repo {
-	repo := &Repo{files: files}
+	repo := &Repo{files: files, planned: map[string]bool{}}
 	lines, _ := fs.ReadFile(files, ".bazelignore") // most have none
 	for line := range strings.Lines(string(lines)) {
 		if line = strings.TrimSpace(line); line != "" {
@@ -34,7 +34,7 @@ func NewRepo(files fs.FS) *Repo {
 }
 
 // Plan counts a folder as a package whose BUILD file is yet to be written.
-func (r *Repo) Plan(dir string) { r.planned = append(r.planned, dir) }
+func (r *Repo) Plan(dir string) { r.planned[dir] = true }
 
 // BuildFile returns the path of a folder's BUILD file, if it has one.
 func (r *Repo) BuildFile(dir string) (string, bool) {
@@ -48,7 +48,7 @@ func (r *Repo) BuildFile(dir string) (string, bool) {
 
 func (r *Repo) isPackage(dir string) bool {
 	_, hasFile := r.BuildFile(dir)
-	return (hasFile || slices.Contains(r.planned, dir)) && !r.isIgnored(dir)
+	return (hasFile || r.planned[dir]) && !r.isIgnored(dir)
 }
 
 func (r *Repo) isIgnored(dir string) bool {
@@ -56,7 +56,7 @@ func (r *Repo) isIgnored(dir string) bool {
 }
 
 // Needs reports whether a call in the package caller, to pack folder, must be
-// handed the package pkg.
+// handed the package pkg. The caller's BUILD file need not exist yet.
 func (r *Repo) Needs(caller, folder, pkg string) bool {
 	switch {
 	case pkg == caller || isOutside(folder) || !contains(folder, pkg) && !contains(pkg, folder) || !r.isPackage(pkg):
@@ -65,7 +65,7 @@ func (r *Repo) Needs(caller, folder, pkg string) bool {
 		return true
 	}
 	// Of the packages above the folder, only the nearest has files in it.
-	for !r.isPackage(folder) {
+	for folder != caller && !r.isPackage(folder) {
 		folder = path.Dir(folder)
 	}
 	return folder == pkg
@@ -79,7 +79,7 @@ func (r *Repo) Needed(caller string, folders []string) ([]string, error) {
 		if isOutside(folder) {
 			continue
 		}
-		candidates := append([]string{"."}, r.planned...)
+		candidates := []string{"."}
 		for dir := folder; dir != "."; dir = path.Dir(dir) {
 			candidates = append(candidates, dir)
 		}
@@ -89,6 +89,8 @@ func (r *Repo) Needed(caller string, folders []string) ([]string, error) {
 				return err
 			case entry.IsDir() && name != folder && (manifest.IsLitter(entry.Name()) || r.isIgnored(name)):
 				return fs.SkipDir
+			case r.planned[name]:
+				candidates = append(candidates, name)
 			case slices.Contains(BuildFileNames(), entry.Name()):
 				candidates = append(candidates, path.Dir(name))
 			}
