@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -67,18 +68,29 @@ func Size(bytes int64) string {
 		return fmt.Sprintf("%d B", bytes)
 	}
 	value, units := float64(bytes)/1024, "KMGTPE"
-	for ; value >= 1024 || value <= -1024; value /= 1024 {
+	for ; math.Abs(value) >= 1023.95; value /= 1024 { // more would read "1024.0"
 		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f %ciB", value, units[0])
 }
 
-// Percent returns part as a share of whole.
+// Percent returns part as a share of whole. Only nothing is 0%, and only the whole is 100%.
 func Percent(part, whole int64) string {
 	if whole == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
+	percent := 100 * float64(part) / float64(whole)
+	switch rounded := math.Round(percent); {
+	case part == 0 || part == whole || rounded != 0 && rounded != 100:
+		return fmt.Sprintf("%.0f%%", rounded)
+	case percent < 0.1:
+		return "<0.1%"
+	case part < whole && percent > 99.9:
+		return ">99.9%"
+	case part > whole && percent < 100.1:
+		return ">100%"
+	}
+	return fmt.Sprintf("%.1f%%", percent)
 }
 
 // Count returns a number with its noun, as in "1 file" and "2 files".
