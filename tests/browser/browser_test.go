@@ -58,13 +58,21 @@ func newStudio(t *testing.T) studio {
 	return s
 }
 
-func (s studio) packer(t *testing.T, args ...string) {
+func (s studio) packer(t *testing.T, args ...string) string {
 	t.Helper()
 	cmd := exec.Command(filepath.Join(s.dir, "packer.exe"), args...)
 	cmd.Dir = s.dir
-	if out, err := cmd.CombinedOutput(); err != nil {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
 		t.Fatalf("packer %s: %v\n%s", args, err, out)
 	}
+	return string(out)
+}
+
+func (s studio) write(t *testing.T, name, content string) {
+	t.Helper()
+	path := filepath.Join(s.dir, name)
+	check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666)))
 }
 
 // archive goes by way of a ZIP, which holds names that a folder could not, and
@@ -135,6 +143,24 @@ func (p tab) click(selector string) {
 	p.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
+// doubleClick clicks twice, quickly, in the middle of an element.
+func (p tab) doubleClick(selector string) {
+	p.Helper()
+	x, y := p.pointIn(selector, 0.5, 0.5)
+	p.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+}
+
+// travel goes back or forward in the history, and waits until it is there.
+func (p tab) travel(steps int) {
+	p.Helper()
+	p.eval(fmt.Sprintf(`await new Promise((resolve) => { addEventListener("popstate", resolve); history.go(%d); })`, steps))
+}
+
+func (p tab) resize(width, height int64) {
+	p.Helper()
+	p.do(chromedp.EmulateViewport(width, height))
+}
+
 func (p tab) prefer(scheme string) {
 	p.Helper()
 	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
@@ -146,7 +172,7 @@ func (p tab) prefer(scheme string) {
 // eval returns an expression's value, as text, once the page has been drawn.
 func (p tab) eval(expression string) string {
 	p.Helper()
-	text, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](`new Promise(requestAnimationFrame).then(() => String(`+expression+`))`, chromedp.EvalAwaitPromise))
+	text, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](`new Promise(requestAnimationFrame).then(async () => String(`+expression+`))`, chromedp.EvalAwaitPromise))
 	check(p.T, err)
 	return text
 }
@@ -165,11 +191,11 @@ func (p tab) shows(selector string, want ...string) {
 		.map((e) => e.innerText.replace(/\s+/g, " ").trim()).join("|")`, selector), strings.Join(want, "|"))
 }
 
-// pointAt returns where on the screen a share of the map's width and height is.
-func (p tab) pointAt(across, down float64) (x, y float64) {
+// pointIn returns where on the screen a share of an element's width and height is.
+func (p tab) pointIn(selector string, across, down float64) (x, y float64) {
 	p.Helper()
 	box, err := chromedp.Run(p.ctx, chromedp.Evaluate[struct{ X, Y, Width, Height float64 }](
-		`(({x, y, width, height}) => ({X: x, Y: y, Width: width, Height: height}))(document.getElementById("map").getBoundingClientRect())`))
+		`(({x, y, width, height}) => ({X: x, Y: y, Width: width, Height: height}))(document.querySelector(`+strconv.Quote(selector)+`).getBoundingClientRect())`))
 	check(p.T, err)
 	return box.X + across*box.Width, box.Y + down*box.Height
 }

@@ -2,8 +2,6 @@ package browser
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,12 +20,20 @@ func TestReport(t *testing.T) {
 	s.archive(t, "out/Sound.fores", map[string]string{"bell.ogg": kib("b", 15), "theme.ogg": kib("t", 5), "title.ogg": kib("t", 5)}, "--level=0")
 	s.archive(t, "old/Art.vfs", map[string]string{"sky/day.png": kib("d", 20), "sky/dusk.png": kib("u", 8), "theme.ogg": kib("t", 5)})
 	s.archive(t, "old/Gone.vfs", map[string]string{"a.txt": kib("a", 2)})
-	check(t, os.WriteFile(filepath.Join(s.dir, "pak.yaml"), []byte(`packs:
+	s.write(t, "pak.yaml", `packs:
   Art: {format: vfs, dir: art, max_size: 160 KiB}
-  Sound: {format: fores, dir: sound, max_size: 10 KiB}`), 0o666))
+  Sound: {format: fores, dir: sound, max_size: 10 KiB}`)
 
 	t.Run("tables", s.testTables)
 	t.Run("since", s.testSince)
+	t.Run("copy", s.testCopy)
+	t.Run("patch", s.testPatch)
+	t.Run("removed folder", s.testRemovedFolder)
+	t.Run("numbers", s.testNumbers)
+	t.Run("search in a folder", s.testSearchInFolder)
+	t.Run("patterns", s.testPatterns)
+	t.Run("address", s.testAddress)
+	t.Run("widths", s.testWidths)
 	t.Run("keyboard", s.testKeyboard)
 	t.Run("mouse", s.testMouse)
 	t.Run("themes", s.testThemes)
@@ -39,27 +45,27 @@ func TestReport(t *testing.T) {
 func (s studio) testTables(t *testing.T) {
 	p := s.report(t, "out", "-f", "pak.yaml")
 	p.shows("#totals dd", "2", "6", "105.0 KiB", "100.3 KiB", "96%", "1 pack")
-	p.shows("#packs tbody tr", "Sound.fores 3 20.2 KiB 81% 10.2 KiB over of 10.0 KiB", "Art.vfs 3 80.1 KiB 100% 50% of 160.0 KiB")
+	p.shows("#packs tbody tr", "Sound.fores 3 20.2 KiB 81% 10.2 KiB over, 202% of 10.0 KiB", "Art.vfs 3 80.1 KiB 100.1% 50% of 160.0 KiB")
 	p.shows("#types tbody tr", ".png 2 75.0 KiB 75.0 KiB 100%", ".ogg 4 30.0 KiB 25.0 KiB 83%")
 	p.shows("#largest .name", "day.png", "night.png", "bell.ogg", "theme.ogg", "theme.ogg", "title.ogg")
 	p.shows("#largest tr:last-child td:nth-child(3)", "shared")
-	p.shows("#duplicates tbody tr", "Art.vfs/ theme.ogg Sound.fores/ theme.ogg Sound.fores/ title.ogg 5.0 KiB 5.0 KiB")
-	p.shows(".since")
+	p.shows("#duplicates tbody tr", "theme.ogg Art.vfs/ theme.ogg Sound.fores/ title.ogg Sound.fores/ 5.0 KiB 5.0 KiB")
+	p.shows(".since, #patches")
 }
 
 func (s studio) testSince(t *testing.T) {
 	p := s.report(t, "out", "--since", "old")
-	p.shows("#grown tbody tr:nth-child(-n+2)", "Art.vfs/sky/ day.png 20.0 KiB 50.0 KiB +30.0 KiB", "Art.vfs/sky/ night.png new 25.0 KiB +25.0 KiB")
-	p.shows("#shrunk tbody tr", "Art.vfs/sky/ dusk.png 8.0 KiB removed −8.0 KiB", "Gone.vfs/ a.txt 2.0 KiB removed −2.0 KiB")
+	p.shows("#grown tbody tr:nth-child(-n+2)", "day.png Art.vfs/sky/ 20.0 KiB 50.0 KiB +30.0 KiB", "night.png Art.vfs/sky/ new 25.0 KiB +25.0 KiB")
+	p.shows("#shrunk tbody tr", "dusk.png Art.vfs/sky/ 8.0 KiB removed −8.0 KiB", "a.txt Gone.vfs/ 2.0 KiB removed −2.0 KiB")
 	p.shows("#scope .up", "+65.0 KiB")
 	p.shows("#packs tbody td:nth-child(2)", "3", "3", "removed")
 	p.do(chromedp.Focus("[value=type]"))
 	p.press(kb.ArrowRight, kb.ArrowRight)
-	if grown := p.share(p.colour("growths", 1)); grown < 42 || grown > 52 {
-		t.Errorf("the file that grew has half of the bytes, and %d%% of the map", grown)
+	if grown := p.share(p.colour("growths", 1)); grown < 38 || grown > 46 {
+		t.Errorf("the file that grew has 45%% of the bytes, removed ones included, and %d%% of the map", grown)
 	}
 	p.click("#shrunk tbody tr:last-child button")
-	p.shows("#entries li", "a.txt removed")
+	p.shows("#entries li", "a.txt removed −2.0 KiB")
 }
 
 func (s studio) testKeyboard(t *testing.T) {
@@ -81,17 +87,17 @@ func (s studio) testKeyboard(t *testing.T) {
 	p.search("*.png")
 	p.shows("#entries li", "Art.vfs 75.0 KiB")
 
-	// Past the list and the colouring come the packs, and one that the search hides opens too.
-	p.press(kb.Tab, kb.Tab, kb.Tab, kb.Tab, kb.Enter)
+	// Past the list and the controls come the packs, and one that the search hides opens too.
+	p.press(kb.Tab, kb.Tab, kb.Tab, kb.Tab, kb.Tab, kb.Enter)
 	p.shows("#crumbs [aria-current]", "Sound.fores")
 	p.expect(`document.activeElement.id`, "entries")
 }
 
 func (s studio) testMouse(t *testing.T) {
 	p := s.report(t, "out")
-	x, y := p.pointAt(0.2, 0.5)
+	x, y := p.pointIn("#map", 0.2, 0.5)
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
-	p.shows("#tip", "Art.vfs/sky day.png 50.0 KiB stored · 100% of 50.0 KiB")
+	p.shows("#tip", "Art.vfs/sky day.png 51,200 B stored · 100% of 50.0 KiB")
 	p.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y))
 	p.shows("#crumbs [aria-current]", "sky")
 	if png := p.share(p.colour("types", 0)); png < 95 {
@@ -100,6 +106,12 @@ func (s studio) testMouse(t *testing.T) {
 	p.click("#crumbs button")
 	p.click("#largest tr:nth-child(3) button")
 	p.shows("#crumbs [aria-current], "+chosen, "Sound.fores", "bell.ogg")
+
+	for _, selector := range []string{"#map", "#entries li"} {
+		p.click("#crumbs button")
+		p.doubleClick(selector)
+		p.shows("#crumbs [aria-current]", "Art.vfs")
+	}
 }
 
 func (s studio) testThemes(t *testing.T) {
@@ -119,8 +131,8 @@ func (s studio) testThemes(t *testing.T) {
 				.reduce((sum, part, i) => sum + part * [0.2126, 0.7152, 0.0722][i], 0.05);
 			const pairs = (texts, grounds) => texts.flatMap(read).flatMap((text) => grounds.flatMap(read).map((ground) => [text, ground]));
 			return [
-				...pairs(["text", "muted"], ["page", "card", "folder", "folder-inner"]),
-				...pairs(["accent", "up", "down"], ["page", "card"]),
+				...pairs(["text", "muted", "up", "down"], ["page", "card", "folder", "folder-inner"]),
+				...pairs(["accent"], ["page", "card"]),
 				...pairs(["tile-text"], ["types", "ratios", "growths", "other"]),
 			].filter(([a, b]) => Math.max(light(a) / light(b), light(b) / light(a)) < 4.5).join(" ");
 		})()`, "")
@@ -134,11 +146,11 @@ func (s studio) testMarkup(t *testing.T) {
 	s.archive(t, "markup/B&amp;.vfs", files)
 	p := s.report(t, "markup", "--since", "old")
 	p.shows("#types .name", ".<b>", "no extension")
-	p.shows("#duplicates tbody tr:first-child .copies", "A.fores/ "+image+" B&amp;.vfs/ "+image)
+	p.shows("#duplicates tbody tr:first-child .copies", image+" A.fores/ "+image+" B&amp;.vfs/")
 	p.search("<script>")
 	p.press(kb.Enter, kb.Enter, kb.Enter)
 	p.shows("#crumbs [aria-current], "+chosen, script, "script>")
-	x, y := p.pointAt(0.5, 0.5)
+	x, y := p.pointIn("#map", 0.5, 0.5)
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
 	p.shows("#tip .muted", "A.fores/"+script)
 	p.expect(`document.querySelectorAll("script, img, b").length`, "2")
@@ -148,7 +160,9 @@ func (s studio) testEmpty(t *testing.T) {
 	s.archive(t, "Empty.fores", nil)
 	p := s.report(t, "Empty.fores")
 	p.shows("#blank", "No files.")
+	p.shows("#entries li", "Empty.fores 0 B")
 	p.click("#packs tbody button")
+	p.shows("#crumbs [aria-current]", "Empty.fores")
 	p.press(kb.End, kb.Enter, kb.ArrowLeft)
 }
 

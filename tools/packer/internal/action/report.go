@@ -6,7 +6,6 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/report"
 )
 
@@ -20,7 +19,8 @@ func (c *reportCommand) Run(ctx context.Context, work formats.Work) error {
 	if len(p.settings) != len(p.archives) {
 		return errors.New("the params file needs the settings of each archive")
 	}
-	packs := make([]report.Pack, len(p.archives))
+	packs := make(report.Packs, len(p.archives))
+	defer packs.Close()
 	for i, path := range p.archives {
 		settings, err := readSettings(p.settings[i])
 		if err != nil {
@@ -30,10 +30,7 @@ func (c *reportCommand) Run(ctx context.Context, work formats.Work) error {
 		if err != nil {
 			return err
 		}
-		defer opened.Close()
-		packs[i] = report.Pack{Name: settings.FileName(), Archive: opened, MaxSize: settings.MaxSize}
+		packs[i] = report.Pack{Name: settings.FileName(), Archive: opened, Declared: settings}
 	}
-	return disk.Write(c.Output, func(out disk.File) error {
-		return report.Write(ctx, out, packs, work)
-	})
+	return packs.Write(ctx, c.Output, work)
 }

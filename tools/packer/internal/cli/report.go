@@ -7,8 +7,6 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/internal/disk"
-	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/report"
 )
@@ -35,45 +33,17 @@ func (c *reportCommand) Run(ctx context.Context, con *console.Console, work form
 	if extension := strings.ToLower(filepath.Ext(c.Out)); extension != ".html" && extension != ".htm" {
 		return usagef("-o %q: end the name in .html", c.Out)
 	}
-	pairs, err := report.Find(c.Archives, c.Since)
+	packs, err := report.Request{
+		Paths: c.Archives, Since: c.Since, Manifest: c.File, Warnf: con.Warnf,
+		OpenArchive: func(path string) (archive.Archive, error) { return openArchive(con, path, c.options()) },
+	}.Open()
 	if err != nil {
 		return err
 	}
-	budgets := &manifest.Manifest{}
-	if c.File != "" {
-		if budgets, err = manifest.Load(c.File); err != nil {
-			return err
-		}
-	}
-	packs := make([]report.Pack, len(pairs))
-	for i, pair := range pairs {
-		packs[i].Name = pair.Name
-		if p, err := budgets.Pack(filepath.Base(pair.Now)); err == nil {
-			packs[i].MaxSize = p.MaxSize
-		}
-		for j, opened := range []*archive.Archive{&packs[i].Archive, &packs[i].Earlier} {
-			if path := []string{pair.Now, pair.Earlier}[j]; path != "" {
-				if *opened, err = archive.Open(path, c.options()); err != nil {
-					return err
-				}
-				defer (*opened).Close()
-			}
-		}
-	}
-	err = con.Track(work, "comparing", contentSize(packs), func(work formats.Work) error {
-		return disk.Write(c.Out, func(out disk.File) error { return report.Write(ctx, out, packs, work) })
-	})
+	defer packs.Close()
+	err = con.Track(work, "comparing", packs.ContentSize(), func(work formats.Work) error { return packs.Write(ctx, c.Out, work) })
 	if err == nil {
 		con.Notef("%s: %s", c.Out, console.Count(len(packs), "pack"))
 	}
 	return err
-}
-
-func contentSize(packs []report.Pack) (size int64) {
-	for _, p := range packs {
-		if p.Archive != nil {
-			size += archive.TotalSize(p.Archive.Entries())
-		}
-	}
-	return size
 }

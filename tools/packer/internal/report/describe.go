@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -12,65 +13,105 @@ import (
 // of an object for each file.
 type packData struct {
 	Name    string   `json:"name"`
-	Size    int64    `json:"size"`
+	Size    int64    `json:"size"` // as built
 	MaxSize int64    `json:"maxSize,omitzero"`
 	Paths   []string `json:"paths"`
 	Sizes   []int64  `json:"sizes"`
 	Stored  []int64  `json:"stored"`
 
+	Patch   *patchData   `json:"patch,omitempty"`
 	Earlier *earlierData `json:"earlier,omitempty"`
 
 	files []archive.Entry
 }
 
+type patchData struct {
+	BaseSize  int64 `json:"baseSize"`
+	Size      int64 `json:"size"`
+	IsDamaged bool  `json:"isDamaged,omitzero"`
+}
+
 type earlierData struct {
-	Size int64 `json:"size"`
+	Size int64 `json:"size"` // as built
 	// Stored runs beside the pack's own list, with -1 for a new file.
 	Stored        []int64  `json:"stored"`
 	RemovedPaths  []string `json:"removedPaths"`
 	RemovedStored []int64  `json:"removedStored"`
 }
 
-func describe(p Pack) packData {
-	described := packData{Name: console.Escape(p.Name), MaxSize: p.MaxSize, Paths: []string{}, Sizes: []int64{}, Stored: []int64{}}
-	if p.Archive != nil {
-		described.Size, described.files = p.Archive.Size(), filesOf(p.Archive)
-	}
-	for _, file := range described.files {
+func describe(ctx context.Context, p Pack, scratch string, threads int) (_ packData, err error) {
+	now, before := filesOf(p.Archive), filesOf(p.Earlier)
+	chargeOnce(now, before)
+	chargeOnce(before, now)
+	described := packData{Name: console.Escape(p.Name), MaxSize: p.Declared.MaxSize, Paths: []string{}, Sizes: []int64{}, Stored: []int64{}, files: now}
+	for _, file := range now {
 		described.Paths = append(described.Paths, console.Escape(file.Path))
 		described.Sizes = append(described.Sizes, file.Size)
 		described.Stored = append(described.Stored, file.StoredSize)
 	}
-	if p.Earlier != nil {
-		described.Earlier = describeEarlier(p.Earlier, described.files)
+	if pair := archive.PairOf(p.Archive); pair != nil && pair.Patch().Size > 0 {
+		described.Patch = &patchData{pair.BaseSize(), pair.Patch().Size, pair.Patch().Damage != nil}
 	}
-	return described
+	if p.Archive != nil {
+		described.Size, err = p.builtSize(ctx, p.Archive, scratch, threads)
+	}
+	if p.Earlier != nil && err == nil {
+		described.Earlier = describeEarlier(before, now)
+		described.Earlier.Size, err = p.builtSize(ctx, p.Earlier, scratch, threads)
+	}
+	return described, err
 }
 
-// filesOf lists an archive's files by path. A payload that several share counts
-// for the first alone, so that the stored sizes add up to what is on disk.
+// filesOf lists by path the files of an archive, which may be nil.
 func filesOf(a archive.Archive) []archive.Entry {
+	if a == nil {
+		return nil
+	}
 	files := slices.DeleteFunc(a.Entries(), func(entry archive.Entry) bool { return entry.IsDir })
 	slices.SortStableFunc(files, func(a, b archive.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return files
+}
+
+func findPath(files []archive.Entry, path string) (int, bool) {
+	return slices.BinarySearchFunc(files, path, func(file archive.Entry, path string) int { return strings.Compare(file.Path, path) })
+}
+
+// chargeOnce leaves the stored size of a shared payload with one of its files, so
+// that the sizes add up. That is the one which differs least from the other build:
+// a copy that comes or goes is then free, and an untouched file does not change.
+func chargeOnce(files, otherBuild []archive.Entry) {
+	const untouched, edited, absent = 0, 1, 2
+	difference := func(file *archive.Entry) int {
+		switch i, found := findPath(otherBuild, file.Path); {
+		case !found:
+			return absent
+		case otherBuild[i].Hash != file.Hash:
+			return edited
+		}
+		return untouched
+	}
 	type payload struct {
 		offset, size int64
 		inPatch      bool
 	}
-	counted := make(map[payload]bool, len(files))
-	for i, file := range files {
-		key := payload{file.Offset, file.StoredSize, file.InPatch}
-		if counted[key] {
-			files[i].StoredSize = 0
+	charged := make(map[payload]*archive.Entry, len(files))
+	for i := range files {
+		file := &files[i]
+		switch key := (payload{file.Offset, file.StoredSize, file.InPatch}); {
+		case charged[key] == nil:
+			charged[key] = file
+		case difference(file) < difference(charged[key]):
+			charged[key].StoredSize, charged[key] = 0, file
+		default:
+			file.StoredSize = 0
 		}
-		counted[key] = true
 	}
-	return files
 }
 
-func describeEarlier(a archive.Archive, now []archive.Entry) *earlierData {
-	earlier := &earlierData{Size: a.Size(), Stored: slices.Repeat([]int64{-1}, len(now)), RemovedPaths: []string{}, RemovedStored: []int64{}}
-	for _, old := range filesOf(a) {
-		if i, found := slices.BinarySearchFunc(now, old.Path, func(file archive.Entry, path string) int { return strings.Compare(file.Path, path) }); found {
+func describeEarlier(before, now []archive.Entry) *earlierData {
+	earlier := &earlierData{Stored: slices.Repeat([]int64{-1}, len(now)), RemovedPaths: []string{}, RemovedStored: []int64{}}
+	for _, old := range before {
+		if i, found := findPath(now, old.Path); found {
 			earlier.Stored[i] = old.StoredSize
 		} else {
 			earlier.RemovedPaths = append(earlier.RemovedPaths, console.Escape(old.Path))

@@ -8,74 +8,104 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
-// Paths are those of one pack in two builds. Either may be "".
-type Paths struct{ Name, Now, Earlier string }
+// A pairing has the paths of one pack in two builds. Either may be "".
+type pairing struct{ name, now, earlier string }
 
-// Find returns the packs that args name, as archives or as folders of them. The
-// folder since, unless it is "", holds the earlier build.
-func Find(args []string, since string) ([]Paths, error) {
-	var paths []string
-	isWholeBuild := false
-	for _, arg := range args {
-		found := []string{filepath.Clean(arg)}
-		if info, err := os.Stat(arg); err == nil && info.IsDir() {
-			if found, err = archivesIn(arg); err != nil {
-				return nil, err
-			}
-			isWholeBuild = true
-		}
-		paths = append(paths, found...)
+// find returns the packs that the request names, each with its earlier self.
+func (r Request) find() ([]pairing, error) {
+	paths, isWholeBuild, err := r.archives()
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(paths)
-	paths = withoutPatches(slices.Compact(paths))
-
-	pairs := make([]Paths, len(paths))
+	namesakes := map[string]int{}
+	for _, path := range paths {
+		namesakes[filepath.Base(path)]++
+	}
+	pairs := make([]pairing, len(paths))
 	for i, path := range paths {
-		pairs[i] = Paths{Name: filepath.Base(path), Now: path}
-		if slices.ContainsFunc(paths, func(other string) bool { return other != path && filepath.Base(other) == pairs[i].Name }) {
-			pairs[i].Name = filepath.ToSlash(path)
+		if pairs[i] = (pairing{name: filepath.Base(path), now: path}); namesakes[pairs[i].name] > 1 {
+			pairs[i].name = filepath.ToSlash(path)
 		}
 	}
-	slices.SortFunc(pairs, func(a, b Paths) int { return strings.Compare(a.Name, b.Name) })
-	if since == "" {
+	slices.SortFunc(pairs, func(a, b pairing) int { return strings.Compare(a.name, b.name) })
+	if r.Since == "" {
 		return pairs, nil
 	}
-	earlier, err := archivesIn(since)
+	earlier, err := archivesIn(r.Since)
 	if err != nil {
 		return nil, fmt.Errorf("--since: %w", err)
 	}
-	return pairEarlier(pairs, withoutPatches(earlier), isWholeBuild)
-}
-
-// pairEarlier matches by file name, and then by the name without its format.
-// Only a whole build shows that a pack is gone.
-func pairEarlier(pairs []Paths, earlier []string, isWholeBuild bool) ([]Paths, error) {
-	count := len(earlier)
-	for _, nameOf := range []func(string) string{filepath.Base, gamedir.Stem} {
-		for i, pair := range pairs {
-			at := slices.IndexFunc(earlier, func(path string) bool { return strings.EqualFold(nameOf(path), nameOf(pair.Now)) })
-			if at >= 0 && pair.Earlier == "" {
-				pairs[i].Earlier, earlier = earlier[at], slices.Concat(earlier[:at], earlier[at+1:])
-			}
+	earlier = withoutPatches(earlier)
+	gone := pairEarlier(pairs, slices.Clone(earlier))
+	// Only a whole build shows that a pack is gone.
+	if isWholeBuild {
+		for _, path := range gone {
+			pairs = append(pairs, pairing{name: filepath.Base(path), earlier: path})
 		}
-	}
-	if !isWholeBuild && len(earlier) == count {
+	} else if len(gone) == len(earlier) {
 		return nil, errors.New("--since: the folder has no archive of these names; name the folder of an earlier build")
-	}
-	for _, path := range earlier {
-		if isWholeBuild {
-			pairs = append(pairs, Paths{Name: filepath.Base(path), Earlier: path})
-		}
 	}
 	return pairs, nil
 }
 
+// archives passes over the arguments that have no pack, if others do, because
+// "out/*" also names an index, or a site's listing and deltas.
+func (r Request) archives() (paths []string, isWholeBuild bool, err error) {
+	var others []string
+	for _, path := range r.Paths {
+		switch info, err := os.Stat(path); {
+		case err == nil && info.IsDir():
+			found, err := archivesIn(path)
+			if errors.Is(err, errNoArchive) && len(r.Paths) > 1 {
+				others = append(others, path)
+			} else if err != nil {
+				return nil, false, err
+			}
+			paths, isWholeBuild = append(paths, found...), isWholeBuild || len(found) > 0
+		case err != nil || len(r.Paths) == 1 || isArchive(path): // opening it tells what is wrong
+			paths = append(paths, filepath.Clean(path))
+		case filepath.Ext(path) != filepath.Ext(fores.IndexName):
+			others = append(others, path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil, false, fmt.Errorf("these have %w", errNoArchive)
+	}
+	if len(others) > 0 {
+		r.Warnf("left out, as they have no pack: %s", strings.Join(others, ", "))
+	}
+	slices.Sort(paths)
+	return withoutPatches(slices.Compact(paths)), isWholeBuild, nil
+}
+
+// pairEarlier matches by file name, and then by the name without its format. It
+// returns the earlier packs that are left over.
+func pairEarlier(pairs []pairing, earlier []string) []string {
+	for _, nameOf := range []func(string) string{filepath.Base, gamedir.Stem} {
+		positions := map[string]int{}
+		for i, path := range slices.Backward(earlier) {
+			positions[strings.ToLower(nameOf(path))] = i
+		}
+		for i, pair := range pairs {
+			if at, found := positions[strings.ToLower(nameOf(pair.now))]; found && pair.earlier == "" {
+				pairs[i].earlier, earlier[at] = earlier[at], ""
+			}
+		}
+		earlier = slices.DeleteFunc(earlier, func(path string) bool { return path == "" })
+	}
+	return earlier
+}
+
+var errNoArchive = fmt.Errorf("no %s archive; name the folder that a build wrote", archive.Choices(".", ""))
+
+// archivesIn returns sorted paths.
 func archivesIn(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -83,21 +113,35 @@ func archivesIn(dir string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		name := entry.Name()
-		if archive.ByExtension(name) != nil && !entry.IsDir() && !manifest.IsLitter(name) {
-			paths = append(paths, filepath.Join(dir, name))
+		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && !manifest.IsLitter(entry.Name()) && isArchive(path) {
+			paths = append(paths, path)
 		}
 	}
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("%s has no %s archive; name the folder that a build wrote", dir, archive.Choices(".", ""))
+		return nil, fmt.Errorf("%s has %w", dir, errNoArchive)
 	}
 	return paths, nil
 }
 
-// withoutPatches drops the patches that are read through a base in the list.
+// isArchive goes by the extension or, for a format that can have any, by the
+// content. A damaged archive counts, so that it is not left out in silence.
+func isArchive(path string) bool {
+	if archive.ByExtension(path) != nil {
+		return true
+	}
+	a, err := archive.Open(path, archive.Options{NoPatch: true})
+	if err != nil {
+		return errors.Is(err, formats.ErrCorrupt)
+	}
+	defer a.Close()
+	return a.Format().Spec().Takes("extension")
+}
+
+// withoutPatches drops from sorted paths the patches that are read through a base among them.
 func withoutPatches(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		base, isPatch := strings.CutSuffix(path, fores.PatchExt)
-		return isPatch && slices.Contains(paths, base+fores.Ext)
+		stem, isPatch := strings.CutSuffix(path, fores.PatchExt)
+		_, hasBase := slices.BinarySearch(paths, stem+fores.Ext)
+		return isPatch && hasBase
 	})
 }

@@ -6,23 +6,14 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/disk"
 )
-
-// A Pack is one archive of a report.
-type Pack struct {
-	Name string
-	// Archive is nil for a pack that only the earlier build has.
-	Archive archive.Archive
-	// Earlier is the same pack in the build to compare with, if it was there.
-	Earlier archive.Archive
-	// MaxSize is the pack's budget, or 0.
-	MaxSize int64
-}
 
 // data is what the page's script reads.
 type data struct {
@@ -30,11 +21,15 @@ type data struct {
 	Duplicates [][]fileID `json:"duplicates"`
 }
 
-// Write writes the report on packs.
-func Write(ctx context.Context, out io.Writer, packs []Pack, work formats.Work) error {
+// Write writes the report on packs to the file at path.
+func (packs Packs) Write(ctx context.Context, path string, work formats.Work) error {
 	var report data
 	for _, p := range packs {
-		report.Packs = append(report.Packs, describe(p))
+		described, err := describe(ctx, p, filepath.Dir(path), work.Threads)
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.Name, err)
+		}
+		report.Packs = append(report.Packs, described)
 	}
 	var err error
 	if report.Duplicates, err = findDuplicates(ctx, report.Packs, work); err != nil {
@@ -45,7 +40,7 @@ func Write(ctx context.Context, out io.Writer, packs []Pack, work formats.Work) 
 	if err != nil {
 		return err
 	}
-	return writePage(out, encoded)
+	return disk.Write(path, func(out disk.File) error { return writePage(out, encoded) })
 }
 
 //go:embed page

@@ -1,11 +1,12 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"hash/crc32"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -34,16 +35,21 @@ func fake(hash uint64, files ...string) fakeArchive {
 
 func render(t *testing.T, packs ...Pack) (page string, report data) {
 	t.Helper()
-	var out bytes.Buffer
-	if err := Write(t.Context(), &out, packs, formats.Work{}); err != nil {
+	path := filepath.Join(t.TempDir(), "report.html")
+	if err := Packs(packs).Write(t.Context(), path, formats.Work{}); err != nil {
 		t.Fatal(err)
 	}
-	_, encoded, _ := strings.Cut(out.String(), `type="application/json">`)
+	written, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	page = string(written)
+	_, encoded, _ := strings.Cut(page, `type="application/json">`)
 	encoded, _, _ = strings.Cut(encoded, "</script>")
 	if err := json.Unmarshal([]byte(encoded), &report); err != nil {
 		t.Fatal(err)
 	}
-	return out.String(), report
+	return page, report
 }
 
 func TestOnlyEqualBytesAreDuplicates(t *testing.T) {
@@ -61,12 +67,34 @@ func TestOnlyEqualBytesAreDuplicates(t *testing.T) {
 	}
 }
 
-func TestSharedPayloadCountsOnce(t *testing.T) {
-	a := fake(0, "b=four", "a=four", "empty=")
-	a.entries[1].Offset, a.entries[2].Offset = 0, 0
-	_, report := render(t, Pack{Archive: a})
-	if diff := cmp.Diff([]int64{4, 0, 0}, report.Packs[0].Stored); diff != "" {
-		t.Error(diff)
+// deduplicated is fake, with one payload for each content.
+func deduplicated(files string) fakeArchive {
+	a := fake(0, strings.Fields(files)...)
+	for i, file := range strings.Fields(files) {
+		_, content, _ := strings.Cut(file, "=")
+		sum := crc32.ChecksumIEEE([]byte(content))
+		a.entries[i].Offset, a.entries[i].Hash = int64(sum), uint64(sum)
+	}
+	return a
+}
+
+func TestSharedPayloadCountsForTheFileThatChangedLeast(t *testing.T) {
+	for _, c := range []struct {
+		before, now string
+		want        [3][]int64 // stored now, stored before, and removed
+	}{
+		{"", "b=four a=four", [3][]int64{{4, 0}, {-1, -1}, {}}},
+		{"b=four", "a=four b=four", [3][]int64{{0, 4}, {-1, 4}, {}}},
+		{"a=four b=four", "b=four", [3][]int64{{4}, {4}, {0}}},
+		{"a=four b=four", "a=edit b=four", [3][]int64{{4, 4}, {0, 4}, {}}},
+		{"a=old b=four", "a=four b=four", [3][]int64{{0, 4}, {3, 4}, {}}},
+		{"b=old", "a=four b=four", [3][]int64{{0, 4}, {-1, 3}, {}}},
+	} {
+		_, report := render(t, Pack{Archive: deduplicated(c.now), Earlier: deduplicated(c.before)})
+		p := report.Packs[0]
+		if diff := cmp.Diff(c.want, [3][]int64{p.Stored, p.Earlier.Stored, p.Earlier.RemovedStored}); diff != "" {
+			t.Errorf("from %q to %q:\n%s", c.before, c.now, diff)
+		}
 	}
 }
 
@@ -96,7 +124,8 @@ func TestUnreadableCandidateIsAnError(t *testing.T) {
 	for _, hash := range []uint64{0, 7} {
 		bad := fake(hash, "a=same")
 		bad.entries[0].Source = damaged{}
-		err := Write(t.Context(), io.Discard, []Pack{{Name: "Good", Archive: fake(hash, "a=same")}, {Name: "Bad", Archive: bad}}, formats.Work{})
+		packs := Packs{{Name: "Good", Archive: fake(hash, "a=same")}, {Name: "Bad", Archive: bad}}
+		err := packs.Write(t.Context(), filepath.Join(t.TempDir(), "report.html"), formats.Work{})
 		if !errors.Is(err, formats.ErrCorrupt) || !strings.Contains(err.Error(), "Bad") {
 			t.Errorf("got %v", err)
 		}

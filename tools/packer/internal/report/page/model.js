@@ -1,105 +1,90 @@
-// The report's data as files, and the tree of those that a search finds.
+// The report's data as a tree of packs, folders and files.
 
 const data = JSON.parse(byId("data").textContent);
-const packs = data.packs;
-const hasEarlier = packs.some((pack) => pack.earlier);
-
-function newFile(pack, path, size, stored, storedEarlier) {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  const dot = name.lastIndexOf(".");
-  return {
-    pack, path, name, size, stored,
-    count: 1,
-    type: dot > 0 ? name.slice(dot).toLowerCase() : "",
-    isNew: hasEarlier && storedEarlier < 0,
-    change: hasEarlier ? stored - Math.max(storedEarlier, 0) : 0,
-    key: `${pack.name}/${path}`.toLowerCase(),
-  };
-}
-
-const files = packs.flatMap((pack) =>
-  pack.paths.map((path, i) => newFile(pack, path, pack.sizes[i], pack.stored[i], pack.earlier?.stored[i] ?? -1)));
-
-// These take no room in the map, but count towards their folders' change.
-const removedFiles = packs.flatMap((pack) =>
-  (pack.earlier?.removedPaths ?? []).map((path, i) =>
-    ({ ...newFile(pack, path, 0, 0, pack.earlier.removedStored[i]), count: 0, isRemoved: true })));
+const hasEarlier = data.packs.some((pack) => pack.earlier);
 
 const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
 const byStored = (a, b) => b.stored - a.stored;
+const byChange = (a, b) => Math.abs(b.change) - Math.abs(a.change) || byStored(a, b);
 
-const duplicates = data.duplicates
-  .map((ids) => {
-    const copies = ids.map((id) => files[id]);
-    // A copy that shares a payload within its pack is stored as 0.
-    const cheapest = copies.reduce((least, copy) => Math.min(least, copy.stored || least), Infinity);
-    return { copies, spare: Math.max(sum(copies, (copy) => copy.stored) - cheapest, 0) };
-  })
-  .sort((a, b) => b.spare - a.spare);
-
-const newTotal = (properties) => ({ count: 0, size: 0, stored: 0, change: 0, ...properties });
+// `extent` is the larger of the stored bytes now and before.
+const noTotals = { count: 0, size: 0, stored: 0, change: 0, extent: 0 };
 
 function addTo(total, part) {
   total.count += part.count;
   total.size += part.size;
   total.stored += part.stored;
   total.change += part.change;
+  total.extent += part.extent;
 }
 
-function totalsByType(someFiles) {
-  const types = new Map();
-  for (const file of someFiles) {
-    if (!types.has(file.type)) types.set(file.type, newTotal({ type: file.type }));
-    addTo(types.get(file.type), file);
-  }
-  return [...types.values()].sort(byStored);
-}
-
-// Every word must be in the path. "*.png" asks for a type, and "*." for none.
-function matcher(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const tests = words.map((word) => {
-    if (word === "*.") return (file) => !file.type;
-    const ending = word.slice(1);
-    return word[0] === "*" ? (file) => file.key.endsWith(ending) : (file) => file.key.includes(word);
-  });
-  return (file) => tests.every((test) => test(file));
-}
-
-const newFolder = (name, parent) => newTotal({ name, parent, children: [], folders: new Map() });
+// A folder keeps all its `folders` and `files`. Its `children` and its totals
+// are those that the search finds.
+const newFolder = (name, parent) => ({ ...noTotals, name, parent, folders: new Map(), files: [], children: [] });
+const root = newFolder("All packs", null);
 
 function subfolder(parent, name) {
-  if (!parent.folders.has(name)) {
-    parent.folders.set(name, newFolder(name, parent));
-    parent.children.push(parent.folders.get(name));
-  }
+  if (!parent.folders.has(name)) parent.folders.set(name, newFolder(name, parent));
   return parent.folders.get(name);
 }
 
-// Sets each found file's `parent`, so only the newest tree is valid.
-function buildTree(query) {
-  const root = newFolder("All packs", null);
-  let last = {};
-  for (const file of [...files, ...removedFiles].filter(matcher(query))) {
-    const dir = file.path.slice(0, file.path.length - file.name.length);
-    if (file.pack !== last.pack || dir !== last.dir) {
-      last = { pack: file.pack, dir, folder: dir.split("/").slice(0, -1).reduce(subfolder, subfolder(root, file.pack.name)) };
-    }
-    file.parent = last.folder;
-    file.parent.children.push(file);
-  }
-  for (const folder of foldersBelow(root).reverse()) {
-    for (const child of folder.children) addTo(folder, child);
-    folder.children.sort(byStored);
-  }
-  return root;
+const packs = data.packs.map((pack) => {
+  const onDisk = pack.patch ? pack.patch.baseSize + pack.patch.size : pack.size;
+  return {
+    ...pack,
+    onDisk,
+    dead: Math.max(onDisk - pack.size, 0),
+    change: pack.size - (pack.earlier?.size ?? 0),
+    key: fold(`${pack.name}/`),
+    folder: subfolder(root, pack.name),
+  };
+});
+
+// Either stored size is -1 if that build lacks the file.
+function addFile(pack, path, size, storedNow, storedEarlier) {
+  const dirs = path.split("/"), name = dirs.pop(), dot = name.lastIndexOf(".");
+  const stored = Math.max(storedNow, 0);
+  const file = {
+    pack, name, size, stored,
+    parent: dirs.reduce(subfolder, pack.folder),
+    count: storedNow < 0 ? 0 : 1,
+    change: hasEarlier ? stored - Math.max(storedEarlier, 0) : 0,
+    extent: Math.max(stored, storedEarlier),
+    isNew: hasEarlier && storedEarlier < 0,
+    isRemoved: storedNow < 0,
+    type: dot > 0 ? fold(name.slice(dot)) : "",
+    key: pack.key + fold(path),
+  };
+  file.parent.files.push(file);
+  return file;
 }
+
+const files = packs.flatMap((pack) => pack.paths.map((path, i) => addFile(pack, path, pack.sizes[i], pack.stored[i], pack.earlier?.stored[i] ?? -1)));
+for (const pack of packs) pack.earlier?.removedPaths.forEach((path, i) => addFile(pack, path, 0, -1, pack.earlier.removedStored[i]));
 
 // Lists a folder and all below it, parents first.
 function foldersBelow(top) {
   const found = [top];
   for (const folder of found) for (const child of folder.folders.values()) found.push(child);
   return found;
+}
+
+const foldersUpwards = foldersBelow(root).reverse();
+for (const folder of foldersUpwards) {
+  const contents = [...folder.folders.values(), ...folder.files];
+  folder.isNew = contents.every((node) => node.isNew);
+  folder.isRemoved = contents.every((node) => node.isRemoved);
+}
+// A pack can be there with no files.
+for (const pack of packs) Object.assign(pack.folder, { isNew: hasEarlier && !pack.earlier, isRemoved: !pack.size });
+
+function filterTree(query) {
+  const matches = matcher(query);
+  for (const folder of foldersUpwards) {
+    const found = [...folder.folders.values()].filter((child) => child.children.length || !query.trim());
+    Object.assign(folder, noTotals, { children: [...found, ...folder.files.filter(matches)].sort(byStored) });
+    for (const child of folder.children) addTo(folder, child);
+  }
 }
 
 const filesBelow = (top) => foldersBelow(top).flatMap((folder) => folder.children.filter((child) => !child.children));
@@ -112,3 +97,21 @@ function lineage(node) {
 }
 
 const namesOf = (node) => lineage(node).map((step) => step.name);
+
+const duplicates = data.duplicates
+  .map((ids) => {
+    const copies = ids.map((id) => files[id]);
+    // A copy that shares a payload within its pack is stored as 0.
+    const cheapest = copies.reduce((least, copy) => Math.min(least, copy.stored || least), Infinity);
+    return { copies, spare: Math.max(sum(copies, (copy) => copy.stored) - cheapest, 0) };
+  })
+  .sort((a, b) => b.spare - a.spare);
+
+function totalsByType(someFiles) {
+  const types = new Map();
+  for (const file of someFiles) {
+    if (!types.has(file.type)) types.set(file.type, { ...noTotals, type: file.type });
+    addTo(types.get(file.type), file);
+  }
+  return [...types.values()].sort(byStored);
+}

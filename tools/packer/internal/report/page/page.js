@@ -1,78 +1,90 @@
-// The page's state, and what the mouse and the keyboard do to it.
-
-const ENTRY_BATCH = 200;
+// Shows the view, and has the mouse and the keyboard change it.
 
 const map = new Treemap(byId("map"));
+const entries = new EntryList(byId("entries"), entry);
 const list = byId("entries");
 const search = byId("search");
-const colouring = () => colourings[byId("colouring").querySelector(":checked").value];
-
-let root; // the tree of what the search finds
-let folder; // the one that is shown
-let chosen = 0; // a position among its children
+const colouring = () => colourings[view.colouring];
 
 const actions = {
   search(query) {
-    search.value = query;
-    applySearch();
+    go({ search: query });
     search.focus();
   },
-  openPack(pack) {
-    clearSearchUnless(root.folders.has(pack.name));
-    open(root.folders.get(pack.name) ?? root);
-    list.focus();
-  },
-  reveal(file) {
-    clearSearchUnless(matcher(search.value)(file));
-    open(file.parent, file);
+  // A search that hides the node is cleared.
+  reveal(node) {
+    const isFound = node.parent.children.includes(node);
+    go({ folder: node.children ? node : node.parent, search: isFound ? view.search : "" }, node);
     list.focus();
   },
 };
 
-function clearSearchUnless(isFound) {
-  if (isFound) return;
-  search.value = "";
-  root = buildTree("");
+function go(change, chosen = entries.chosen) {
+  show(change, chosen);
+  recordView(document.activeElement === search);
 }
 
-// Stays in the current folder, or as near to it as has any match.
-function applySearch() {
-  const names = folder ? namesOf(folder) : [];
-  root = buildTree(search.value);
-  let nearest = root;
-  while (nearest.folders.has(names[0])) nearest = nearest.folders.get(names.shift());
-  open(nearest);
-}
-
-function open(target, child = target.children[0]) {
-  const from = map.boxOf(target);
-  folder = target;
+function show(change, chosen) {
+  const from = change.folder && map.boxOf(change.folder);
+  if ("search" in change) filterTree(change.search);
+  const { folder } = Object.assign(view, change);
+  if (search.value !== view.search) search.value = view.search;
+  byId("colouring").querySelector(`[value=${view.colouring}]`).checked = true;
+  byId("exact").checked = view.isExact;
   byId("tip").hidden = true;
+  showTotals();
   showCrumbs();
-  const summary = `${formatCount(folder.count, "file")} · ${formatSize(folder.stored)}`;
-  byId("scope").replaceChildren(summary, ...(hasEarlier ? [changeText(folder.change)] : []));
-  byId("blank").textContent = folder.count ? "These files take no room." : search.value ? "No path matches." : "No files.";
-  byId("blank").hidden = folder.stored > 0;
-  list.replaceChildren();
-  list.scrollTop = 0;
+  byId("scope").replaceChildren(span("", `${formatCount(folder.count, "file")} · `, sizeText(folder.stored)), hasEarlier ? changeText(folder.change) : "");
+  showBlank();
+  entries.show(folder.children.toSorted(colouring().order), chosen);
   drawMap();
-  choose(folder.children.indexOf(child));
-  showScopedTables(folder, actions);
+  showTables(folder, actions);
   if (from) zoomFrom(from);
 }
 
+function showTotals() {
+  const onDisk = sum(packs, (pack) => pack.onDisk), content = sum(files, (file) => file.size);
+  const overBudget = packs.filter((pack) => pack.size > pack.maxSize).length;
+  const jump = (id, ...children) => link(() => byId(id).scrollIntoView(), ...children);
+  const totals = {
+    Packs: formatNumber(packs.filter((pack) => pack.size).length),
+    Files: formatNumber(files.length),
+    Content: sizeText(content),
+    "On disk": sizeText(onDisk),
+    ...(packs.some((pack) => pack.patch) && { "Dead after patches": jump("patches", sizeText(sum(packs, (pack) => pack.dead))) }),
+    Ratio: formatPercent(sum(packs, (pack) => pack.size), content),
+    ...(hasEarlier && { Change: changeText(sum(packs, (pack) => pack.change)) }),
+    ...(overBudget && { "Over budget": jump("packs", span("up", formatCount(overBudget, "pack"))) }),
+  };
+  byId("totals").replaceChildren(...Object.entries(totals).map(([label, value]) =>
+    element("div", {}, element("dt", {}, label), element("dd", {}, value))));
+}
+
+function open(folder) {
+  go({ folder }, view.folder);
+  list.focus({ preventScroll: true });
+}
+
 function showCrumbs() {
-  byId("crumbs").replaceChildren(...[root, ...lineage(folder)].map((step) => {
-    const goThere = () => {
-      open(step);
-      list.focus();
-    };
-    return element("button", { onclick: goThere, ariaCurrent: step === folder ? "location" : null }, step.name);
-  }));
+  byId("crumbs").replaceChildren(...[root, ...lineage(view.folder)].map((step) =>
+    element("button", { onclick: () => open(step), ariaCurrent: step === view.folder ? "location" : null }, step.name)));
+}
+
+// Says why the map is empty, if it is.
+function showBlank() {
+  const { folder } = view;
+  const reason = () => {
+    if (folder.count) return ["These files take no room."];
+    if (folder.children.length || !view.search.trim()) return [folder.change ? "These files were removed." : "No files."];
+    if (root.count) return ["No path matches here.", link(() => open(root), `Show ${formatCount(root.count, "file")} in all packs`)];
+    return ["No path matches.", view.search.includes("/") ? " A pattern with a slash starts at the top of a pack; put **/ in front for any depth." : ""];
+  };
+  byId("blank").replaceChildren(...reason());
+  byId("blank").hidden = colouring().area(folder) > 0;
 }
 
 function drawMap() {
-  map.draw(folder, colouring().colour);
+  map.draw(view.folder, colouring());
   byId("legend").replaceChildren(...colouring().legend().map(([label, colour]) => element("li", {}, swatch(colour), label)));
   outline(undefined);
 }
@@ -86,70 +98,31 @@ function zoomFrom({ x, y, w, h }) {
 
 // Marks a node in the map or, with none, the keyboard's choice.
 function outline(node) {
-  const box = map.boxOf(node ?? (document.activeElement === list ? folder.children[chosen] : undefined));
+  const box = map.boxOf(node ?? (document.activeElement === list ? entries.chosen : undefined));
   byId("outline").hidden = !box;
   if (box) Object.assign(byId("outline").style, { left: `${box.x}px`, top: `${box.y}px`, width: `${box.w}px`, height: `${box.h}px` });
 }
 
-// The list holds a run of the folder's children, which grows as it is scrolled.
-let firstListed = 0;
-
-function entry(position) {
-  const node = folder.children[position];
+function entry(node) {
+  const { area, figure } = colouring();
   const item = element("li", {
-    id: `entry-${position}`,
-    role: "option",
-    title: node.name,
-    ariaSetSize: folder.children.length,
-    ariaPosInSet: position + 1,
-    onclick: () => (node.children ? open(node) : choose(position)),
+    onclick: () => (node.children ? open(node) : entries.choose(node)),
     onpointerenter: () => outline(node),
-  }, node.children ? span("folder") : swatch(typeColour(node.type)), span("name", node.name), span("size", node.count ? storedText(node) : "removed"));
-  item.style.setProperty("--share", `${(100 * node.stored) / folder.stored || 0}%`);
+  }, icon(node), span("name", node.name), span("size", figure(node)));
+  item.style.setProperty("--share", `${(100 * area(node)) / area(view.folder) || 0}%`);
   return item;
 }
 
-function entries(from, to) {
-  return Array.from({ length: Math.min(to, folder.children.length) - from }, (_, i) => entry(from + i));
-}
-
-function choose(position) {
-  chosen = Math.max(0, Math.min(position, folder.children.length - 1));
-  if (!byId(`entry-${chosen}`)) {
-    firstListed = Math.max(0, chosen - ENTRY_BATCH / 2);
-    list.replaceChildren(...entries(firstListed, firstListed + ENTRY_BATCH));
-  }
-  list.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
-  const item = byId(`entry-${chosen}`);
-  list.setAttribute("aria-activedescendant", item?.id ?? "");
-  if (!item) return;
-  item.ariaSelected = true;
-  // Unlike scrollIntoView, this leaves the page where it is.
-  list.scrollTop = Math.min(item.offsetTop, Math.max(list.scrollTop, item.offsetTop + item.offsetHeight - list.clientHeight));
-  outline(undefined);
-}
-
-list.onscroll = () => {
-  const end = firstListed + list.children.length;
-  if (list.scrollTop + 2 * list.clientHeight > list.scrollHeight) list.append(...entries(end, end + ENTRY_BATCH));
-  if (list.scrollTop < list.clientHeight && firstListed > 0) {
-    const { scrollTop, scrollHeight } = list, from = Math.max(0, firstListed - ENTRY_BATCH);
-    list.prepend(...entries(from, firstListed));
-    firstListed = from;
-    list.scrollTop = scrollTop + list.scrollHeight - scrollHeight;
-  }
-};
-
-const goIn = () => folder.children[chosen]?.children && open(folder.children[chosen]);
-const goOut = () => folder.parent && open(folder.parent, folder);
+const goIn = () => entries.chosen?.children && open(entries.chosen);
+const goOut = () => view.folder.parent && open(view.folder.parent);
 
 const listKeys = {
-  ArrowDown: () => choose(chosen + 1),
-  ArrowUp: () => choose(chosen - 1),
-  PageDown: () => choose(chosen + 10),
-  PageUp: () => choose(chosen - 10),
-  Home: () => choose(0),
-  End: () => choose(Infinity),
+  ArrowDown: () => entries.move(1),
+  ArrowUp: () => entries.move(-1),
+  PageDown: () => entries.move(10),
+  PageUp: () => entries.move(-10),
+  Home: () => entries.move(-Infinity),
+  End: () => entries.move(Infinity),
   ArrowRight: goIn,
   Enter: goIn,
   ArrowLeft: goOut,
@@ -163,6 +136,7 @@ list.onkeydown = (event) => {
   if (!listKeys[event.key] || hasModifier(event)) return;
   event.preventDefault();
   listKeys[event.key]();
+  outline(undefined);
 };
 list.onfocus = list.onblur = list.onpointerleave = () => outline(undefined);
 
@@ -172,7 +146,8 @@ document.onkeydown = (event) => {
   search.focus();
   search.select();
 };
-search.oninput = applySearch;
+search.oninput = () => go({ search: search.value }, null);
+search.onblur = endTyping;
 search.onkeydown = (event) => {
   if (event.key !== "Enter" && event.key !== "ArrowDown") return;
   event.preventDefault();
@@ -183,8 +158,8 @@ function showTip(node, { clientX, clientY }) {
   const tip = byId("tip");
   tip.hidden = !node;
   if (!node) return;
-  const facts = [`${formatSize(node.stored)} stored`, `${formatPercent(node.stored, node.size)} of ${formatSize(node.size)}`];
-  if (node.children) facts.push(formatCount(node.count, "file"));
+  const facts = node.isRemoved ? ["removed"] : [`${formatBytes(node.stored)} stored`, `${formatPercent(node.stored, node.size)} of ${formatSize(node.size)}`];
+  if (node.children && node.count) facts.push(formatCount(node.count, "file"));
   if (hasEarlier) facts.push(node.isNew ? "new" : formatChange(node.change));
   tip.replaceChildren(span("muted", namesOf(node.parent).join("/")), element("strong", {}, node.name), span("", facts.join(" · ")));
   tip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
@@ -203,37 +178,25 @@ byId("map").onpointerleave = (event) => {
 // A click on a folder's header opens it, and one on a file goes a level towards it.
 byId("map").onclick = (event) => {
   const node = map.nodeAt(event.offsetX, event.offsetY);
-  if (!node) return;
-  if (node.parent === folder && !node.children) choose(folder.children.indexOf(node));
-  else open(node.children ? node : lineage(node)[lineage(folder).length]);
+  if (node?.children) open(node);
+  else if (node?.parent === view.folder) entries.choose(node);
+  else if (node) open(lineage(node)[lineage(view.folder).length]);
   list.focus({ preventScroll: true });
 };
-byId("colouring").onchange = drawMap;
+// The second click of a double click would hit what the first has put there.
+addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
 
-function showTotals() {
-  const size = sum(packs, (pack) => pack.size), content = sum(files, (file) => file.size);
-  const overBudget = packs.filter((pack) => pack.size > pack.maxSize).length;
-  const totals = {
-    Packs: formatNumber(packs.filter((pack) => pack.size).length),
-    Files: formatNumber(files.length),
-    Content: formatSize(content),
-    "On disk": formatSize(size),
-    Ratio: formatPercent(size, content),
-    ...(hasEarlier && { Change: changeText(sum(packs, packChange)) }),
-    ...(overBudget && { "Over budget": span("up", formatCount(overBudget, "pack")) }),
-  };
-  byId("totals").replaceChildren(...Object.entries(totals).map(([label, value]) =>
-    element("div", {}, element("dt", {}, label), element("dd", {}, value))));
-}
+byId("colouring").onchange = (event) => go({ colouring: event.target.value });
+byId("exact").onchange = (event) => go({ isExact: event.target.checked });
 
+onpopstate = () => show(viewOfAddress(), view.folder);
 matchMedia("(prefers-color-scheme: dark)").onchange = () => {
   readTheme();
-  open(folder, folder.children[chosen]);
+  show({}, entries.chosen);
 };
 
 document.body.classList.toggle("has-earlier", hasEarlier);
+byId("patches").hidden = !packs.some((pack) => pack.patch);
 readTheme();
-showTotals();
-showPacks(actions);
-applySearch();
+show(viewOfAddress());
 new ResizeObserver(drawMap).observe(byId("stage"));

@@ -30,48 +30,55 @@ function showTable(id, note, rows, columns) {
   section.append(element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body), more);
 }
 
-const link = (onclick, ...children) => element("button", { className: "link", onclick }, ...children);
-
-function fileLink(file, actions) {
-  const dir = `${file.pack.name}/${file.path.slice(0, file.path.length - file.name.length)}`;
-  const made = link(() => actions.reveal(file), swatch(typeColour(file.type)), span("dir", dir), span("name", file.name));
-  made.title = dir + file.name;
-  return made;
+// A node's name, over the path of its folder.
+function nodeLink(node, actions) {
+  const dirs = namesOf(node.parent).flatMap((name) => [`${name}/`, element("wbr")]);
+  return link(() => actions.reveal(node), icon(node), span("name", node.name), span("dir", ...dirs));
 }
 
-const storedText = (node) => (node.size && !node.stored ? span("muted", "shared") : formatSize(node.stored));
+const NEAR_BUDGET = 0.9;
+const budgetUsed = (pack) => pack.size / pack.maxSize || 0;
 
-const isNearBudget = ({ size, maxSize }) => size > 0.9 * maxSize;
-
-function budgetCell({ size, maxSize }) {
-  if (!maxSize) return span("muted", "–");
-  const level = size > maxSize ? "up" : isNearBudget({ size, maxSize }) ? "near" : "down";
-  const text = size > maxSize ? `${formatSize(size - maxSize)} over` : formatPercent(size, maxSize);
-  return span("metered", span(size > maxSize ? level : "", `${text} of ${formatSize(maxSize)}`), bar(size / maxSize, `var(--${level})`));
+function budgetCell(pack) {
+  const { size, maxSize } = pack;
+  if (!maxSize) return span("budget muted", "–");
+  const level = size > maxSize ? "up" : budgetUsed(pack) > NEAR_BUDGET ? "near" : "down";
+  const excess = size > maxSize ? span("up", sizeText(size - maxSize), " over, ") : "";
+  return span("budget metered", span("", excess, `${formatPercent(size, maxSize)} of `, sizeText(maxSize)), bar(budgetUsed(pack), `var(--${level})`));
 }
 
-const packChange = (pack) => pack.size - (pack.earlier?.size ?? 0);
+const packLink = (pack, actions) => link(() => actions.reveal(pack.folder), span("name", pack.name));
 
 function showPacks(actions) {
-  const content = (pack) => sum(pack.sizes, (size) => size);
-  const urgentFirst = packs.toSorted((a, b) => isNearBudget(b) - isNearBudget(a) || b.size - a.size);
-  showTable("packs", "Sizes on disk, catalogs included.", urgentFirst, {
-    Pack: (pack) => link(() => actions.openPack(pack), span("name", pack.name)),
+  const urgency = (pack) => Math.max(budgetUsed(pack), NEAR_BUDGET);
+  showTable("packs", "Sizes as a build writes them, catalogs included.", packs.toSorted((a, b) => urgency(b) - urgency(a) || b.size - a.size), {
+    Pack: (pack) => packLink(pack, actions),
     Files: (pack) => (pack.size ? formatNumber(pack.paths.length) : span("muted", "removed")),
-    Size: (pack) => formatSize(pack.size),
-    Ratio: (pack) => formatPercent(pack.size, content(pack)),
-    ...(hasEarlier && { Change: (pack) => changeText(packChange(pack)) }),
+    Size: (pack) => sizeText(pack.size),
+    Ratio: (pack) => formatPercent(pack.size, sum(pack.sizes, (size) => size)),
+    ...(hasEarlier && { Change: (pack) => changeText(pack.change) }),
     ...(packs.some((pack) => pack.maxSize) && { Budget: budgetCell }),
+  });
+}
+
+function showPatches(actions) {
+  const note = "Dead bytes are on disk, but a fresh build would not have them. They count for no budget, and “packer compact” frees them.";
+  showTable("patches", note, packs.filter((pack) => pack.patch).sort((a, b) => b.dead - a.dead), {
+    Pack: (pack) => packLink(pack, actions),
+    Base: ({ patch }) => sizeText(patch.baseSize),
+    Patch: ({ patch }) => span("", patch.isDamaged ? span("up", "damaged, ") : "", sizeText(patch.size)),
+    "On disk": (pack) => sizeText(pack.onDisk),
+    Dead: (pack) => sizeText(pack.dead),
   });
 }
 
 function showTypes(inScope, actions) {
   const types = totalsByType(inScope).filter((total) => total.count);
   showTable("types", types.length ? "The ratio is stored bytes over content." : "No files here.", types, {
-    Type: ({ type }) => link(() => actions.search(`*${type || "."}`), swatch(typeColour(type)), span("name", typeName(type))),
+    Type: ({ type }) => link(() => actions.search(`*${literalPattern(type) || "."}`), swatch(typeColour(type)), span("name", typeName(type))),
     Files: (total) => formatNumber(total.count),
-    Content: (total) => formatSize(total.size),
-    Stored: (total) => span("metered", formatSize(total.stored), bar(total.stored / types[0].stored, typeColour(total.type))),
+    Content: (total) => sizeText(total.size),
+    Stored: (total) => span("metered", sizeText(total.stored), bar(total.stored / types[0].stored, typeColour(total.type))),
     Ratio: (total) => formatPercent(total.stored, total.size),
   });
 }
@@ -79,22 +86,32 @@ function showTypes(inScope, actions) {
 function showLargest(inScope, actions) {
   const present = inScope.filter((file) => file.count).sort(byStored);
   showTable("largest", present.length ? "By stored bytes." : "No files here.", present, {
-    File: (file) => fileLink(file, actions),
-    Content: (file) => formatSize(file.size),
+    File: (file) => nodeLink(file, actions),
+    Content: (file) => sizeText(file.size),
     Stored: storedText,
     Ratio: (file) => formatPercent(file.stored, file.size),
   });
 }
 
-function showChanges(id, sign, inScope, actions) {
-  const changed = inScope.filter((file) => Math.sign(file.change) === sign).sort((a, b) => sign * (b.change - a.change));
+const changeColumns = {
+  Before: (node) => (node.isNew ? span("muted", "new") : sizeText(node.stored - node.change)),
+  Now: storedText,
+  Change: (node) => changeText(node.change),
+};
+
+function showChangedFiles(id, sign, inScope, actions) {
+  const changed = inScope.filter((file) => Math.sign(file.change) === sign).sort(byChange);
   const note = `${formatChange(sum(changed, (file) => file.change))} stored in ${formatCount(changed.length, "file")} since the earlier build.`;
-  showTable(id, changed.length ? note : "Nothing here.", changed, {
-    File: (file) => fileLink(file, actions),
-    Before: (file) => (file.isNew ? span("muted", "new") : formatSize(file.stored - file.change)),
-    Now: (file) => (file.isRemoved ? span("muted", "removed") : storedText(file)),
-    Change: (file) => changeText(file.change),
-  });
+  showTable(id, changed.length ? note : "Nothing here.", changed, { File: (file) => nodeLink(file, actions), ...changeColumns });
+}
+
+// Names each change once: at the top of what is new or removed, and else at the deepest folder that has all of it.
+function showChangedFolders(top, actions) {
+  const cameOrWent = (folder) => folder !== top && (folder.isNew || folder.isRemoved);
+  const passesOn = (folder) => folder.children.some((child) => child.children && child.change === folder.change);
+  const changed = foldersBelow(top).slice(1).filter((folder) => folder.change && !cameOrWent(folder.parent) && (cameOrWent(folder) || !passesOn(folder)));
+  const note = changed.length ? "Each with all that is below it." : "Nothing here.";
+  showTable("changed", note, changed.sort(byChange), { Folder: (folder) => nodeLink(folder, actions), ...changeColumns });
 }
 
 function showDuplicates(inScope, actions) {
@@ -104,7 +121,7 @@ function showDuplicates(inScope, actions) {
   const note = `Equal byte for byte. Keeping one copy of each would save ${formatSize(sum(groups, (group) => group.spare))}.`;
   const listCopies = (copies, count) => {
     const list = span("copies");
-    for (const copy of copies.slice(0, count)) list.append(fileLink(copy, actions));
+    for (const copy of copies.slice(0, count)) list.append(nodeLink(copy, actions));
     if (copies.length > count) {
       const showMore = () => {
         const longer = listCopies(copies, count + MORE_ROWS);
@@ -117,17 +134,19 @@ function showDuplicates(inScope, actions) {
   };
   showTable("duplicates", groups.length ? note : "No file here has a copy in another pack.", groups, {
     Copies: ({ copies }) => listCopies(copies, shownCopies),
-    Content: ({ copies }) => formatSize(copies[0].size),
-    Saving: ({ spare }) => formatSize(spare),
+    Content: ({ copies }) => sizeText(copies[0].size),
+    Saving: ({ spare }) => sizeText(spare),
   });
 }
 
-// Shows the tables that follow the current folder and the search.
-function showScopedTables(folder, actions) {
+function showTables(folder, actions) {
   const inScope = filesBelow(folder);
+  showPacks(actions);
+  showPatches(actions);
+  showChangedFolders(folder, actions);
+  showChangedFiles("grown", 1, inScope, actions);
+  showChangedFiles("shrunk", -1, inScope, actions);
   showTypes(inScope, actions);
   showLargest(inScope, actions);
   showDuplicates(inScope, actions);
-  showChanges("grown", 1, inScope, actions);
-  showChanges("shrunk", -1, inScope, actions);
 }

@@ -11,19 +11,39 @@ function element(tag, properties, ...children) {
 
 const span = (className, ...children) => element("span", { className }, ...children);
 
-function formatSize(bytes) {
-  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-  let unit = 0;
-  for (; bytes >= 1024; bytes /= 1024) unit++;
-  return `${bytes.toFixed(unit ? 1 : 0)} ${units[unit]}`;
-}
+const link = (onclick, ...children) => element("button", { className: "link", onclick }, ...children);
 
-const formatChange = (bytes) => (bytes ? (bytes > 0 ? "+" : "−") + formatSize(Math.abs(bytes)) : "±0");
-const formatPercent = (part, whole) => (whole ? `${Math.round((100 * part) / whole)}%` : "–");
 const formatNumber = new Intl.NumberFormat("en").format;
 const formatCount = (count, noun) => `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+const formatBytes = (bytes) => `${formatNumber(bytes)} B`;
 
-const changeText = (bytes) => span(bytes > 0 ? "up" : bytes < 0 ? "down" : "muted", formatChange(bytes));
+function formatSize(bytes) {
+  if (view.isExact || bytes < 1024) return formatBytes(bytes);
+  let unit = -1;
+  for (; bytes >= 1023.95; bytes /= 1024) unit++; // more would read "1024.0"
+  return `${bytes.toFixed(1)} ${"KMGTPE"[unit]}iB`;
+}
+
+const formatChange = (bytes, format = formatSize) => (bytes ? (bytes > 0 ? "+" : "−") + format(Math.abs(bytes)) : "±0");
+
+// Only nothing is 0%, and only the whole is 100%.
+function formatPercent(part, whole) {
+  if (!whole) return "–";
+  const percent = (100 * part) / whole, rounded = Math.round(percent);
+  if (part === 0 || part === whole || (rounded !== 0 && rounded !== 100)) return `${rounded}%`;
+  if (percent < 0.1) return "<0.1%";
+  if (percent > 99.9 && percent < 100.1) return part < whole ? ">99.9%" : ">100%";
+  return `${percent.toFixed(1)}%`;
+}
+
+const trend = (change) => (change > 0 ? "up" : change < 0 ? "down" : "muted");
+const sizeText = (bytes) => element("span", { title: formatBytes(bytes) }, formatSize(bytes));
+const changeText = (bytes) => element("span", { className: trend(bytes), title: formatChange(bytes, formatBytes) }, formatChange(bytes));
+
+function storedText(node) {
+  if (node.isRemoved) return span("muted", "removed");
+  return node.size && !node.stored ? span("muted", "shared") : sizeText(node.stored);
+}
 
 function swatch(colour) {
   const made = span("swatch");

@@ -3,13 +3,15 @@
 
 const MIN_TILE_AREA = 6;
 const HEADER_HEIGHT = 19;
+const FEWEST_LETTERS = 10;
 
-// Yields [node, box] for nodes sorted by size, in rows that keep boxes close to
-// square. The nodes too small to see come last, as one box under the first.
-function* squarify(nodes, total, { x, y, w, h }) {
-  const scale = (w * h) / total;
-  for (let start = 0; start < nodes.length && nodes[start].stored > 0; ) {
-    const largest = nodes[start].stored * scale;
+// Yields [node, box] for the children of a folder, in rows that keep boxes close
+// to square. The nodes too small to see come last, as one box under the first.
+function* squarify(folder, areaOf, { x, y, w, h }) {
+  const nodes = folder.children.filter(areaOf).sort((a, b) => areaOf(b) - areaOf(a));
+  const scale = (w * h) / areaOf(folder);
+  for (let start = 0; start < nodes.length; ) {
+    const largest = areaOf(nodes[start]) * scale;
     if (largest < MIN_TILE_AREA) {
       yield [nodes[start], { x, y, w, h, isRest: true }];
       return;
@@ -17,7 +19,7 @@ function* squarify(nodes, total, { x, y, w, h }) {
     const side = Math.min(w, h);
     let end = start, area = 0;
     for (let best = Infinity; end < nodes.length; end++) {
-      const next = nodes[end].stored * scale;
+      const next = areaOf(nodes[end]) * scale;
       const depth = (area + next) / side;
       const worst = Math.max(largest / depth ** 2, depth ** 2 / next);
       if (worst > best) break;
@@ -25,7 +27,7 @@ function* squarify(nodes, total, { x, y, w, h }) {
     }
     const depth = area / side, isColumn = w >= h;
     for (let along = 0; start < end; start++) {
-      const length = (nodes[start].stored * scale) / depth;
+      const length = (areaOf(nodes[start]) * scale) / depth;
       yield [nodes[start], isColumn ? { x, y: y + along, w: depth, h: length } : { x: x + along, y, w: length, h: depth }];
       along += length;
     }
@@ -40,20 +42,20 @@ class Treemap {
   #boxes = new Map(); // parents before their children
   #canvas;
   #context;
-  #colourOf;
+  #colouring;
 
   constructor(canvas) {
     this.#canvas = canvas;
     this.#context = canvas.getContext("2d");
   }
 
-  draw(folder, colourOf) {
+  draw(folder, colouring) {
     const { clientWidth: w, clientHeight: h } = this.#canvas;
     this.#canvas.width = w * devicePixelRatio;
     this.#canvas.height = h * devicePixelRatio;
     this.#context.scale(devicePixelRatio, devicePixelRatio);
     this.#context.textBaseline = "middle";
-    this.#colourOf = colourOf;
+    this.#colouring = colouring;
     this.#boxes.clear();
     this.#drawChildren(folder, { x: 0, y: 0, w, h }, 0);
   }
@@ -71,7 +73,7 @@ class Treemap {
   }
 
   #drawChildren(folder, area, depth) {
-    for (const [node, box] of squarify(folder.children, folder.stored, area)) {
+    for (const [node, box] of squarify(folder, this.#colouring.area, area)) {
       if (!box.isRest) this.#boxes.set(node, box);
       if (node.children && !box.isRest && box.w > 8 && box.h > 8) this.#drawFolder(node, box, depth);
       else this.#drawTile(node, box);
@@ -85,26 +87,33 @@ class Treemap {
       folder = folder.children[0];
       name += `/${folder.name}`;
     }
+    const nameFont = `${depth ? 500 : 650} 12px`, room = box.w - 16;
+    name = this.#shorten(name, nameFont, room);
     // Headers take room from the files, so a deep folder must be large to have one.
-    if (Math.min(box.w - 8, box.h) < (depth > 1 ? 104 : 56)) {
+    if (!name || Math.min(box.w - 8, box.h) < (depth > 1 ? 104 : 56)) {
       this.#drawChildren(folder, inset(box, depth ? 0.5 : 2), depth + 1);
       return;
     }
     box = inset(box, depth ? 1 : 2);
     this.#fill(box, depth % 2 ? theme["folder-inner"] : theme.folder, depth ? 4 : 6);
-    const middle = box.y + HEADER_HEIGHT / 2 + 1, room = box.w - 12;
-    const used = this.#write(name, box.x + 6, middle, room, `${depth ? 500 : 650} 12px`, theme.text) + 6;
-    if (room - used > 58) this.#write(formatSize(folder.stored), box.x + 6 + used, middle, room - used, "11px", theme.muted);
-    this.#drawChildren(folder, inset(box, 2, HEADER_HEIGHT), depth + 1);
+    const x = box.x + 6, y = box.y + HEADER_HEIGHT / 2 + 1;
+    this.#write(name, x, y, nameFont, theme.text);
+    // In a narrow folder the caption gets a line of its own.
+    const [caption, colour] = this.#colouring.caption(folder);
+    const indent = this.#width(name, nameFont) + 6, width = this.#width(caption, "11px");
+    const extraLine = indent + width > room && width <= room ? 14 : 0;
+    if (width <= room) this.#write(caption, extraLine ? x : x + indent, y + extraLine, "11px", colour);
+    this.#drawChildren(folder, inset(box, 2, HEADER_HEIGHT + extraLine), depth + 1);
   }
 
   #drawTile(node, box) {
-    const side = Math.min(box.w, box.h);
-    this.#fill(inset(box, Math.min(0.5, side / 10)), this.#colourOf(node), side > 12 ? 2 : 0);
+    const side = Math.min(box.w, box.h), room = box.w - 9;
+    this.#fill(inset(box, Math.min(0.5, side / 10)), this.#colouring.colour(node), side > 12 ? 2 : 0);
     if (box.isRest) this.#drawGrain(box);
     if (box.isRest || box.w < 56 || box.h < 20) return;
-    this.#write(node.name, box.x + 5, box.y + 12, box.w - 9, "500 11px", theme["tile-text"]);
-    if (box.h > 36) this.#write(formatSize(node.stored), box.x + 5, box.y + 26, box.w - 9, "10px", theme["tile-text"]);
+    const name = this.#shorten(node.name, "500 11px", room), [caption] = this.#colouring.caption(node);
+    this.#write(name, box.x + 5, box.y + 12, "500 11px", theme["tile-text"]);
+    if (name && box.h > 36 && this.#width(caption, "10px") <= room) this.#write(caption, box.x + 5, box.y + 26, "10px", theme["tile-text"]);
   }
 
   // Keeps many tiny files from looking like one large one.
@@ -125,17 +134,26 @@ class Treemap {
     this.#context.fill();
   }
 
-  // Shortens the text to fit the room, and returns the width that it took.
-  #write(text, x, y, room, font, colour) {
+  #width(text, font) {
+    this.#context.font = `${font} ${theme.font}`;
+    return this.#context.measureText(text).width;
+  }
+
+  // Drops the middle, since names differ most at their ends. A mere stump is dropped whole.
+  #shorten(text, font, room) {
+    const characters = [...text];
+    for (let keep = characters.length, width; (width = this.#width(text, font)) > room; ) {
+      keep = Math.min(keep - 1, Math.floor((keep * room) / width));
+      if (keep < FEWEST_LETTERS) return "";
+      const head = Math.floor(keep / 2);
+      text = `${characters.slice(0, head).join("")}…${characters.slice(head - keep).join("")}`;
+    }
+    return text;
+  }
+
+  #write(text, x, y, font, colour) {
     this.#context.font = `${font} ${theme.font}`;
     this.#context.fillStyle = colour;
-    const characters = [...text];
-    let width = this.#context.measureText(text).width;
-    for (let keep = characters.length; width > room && keep > 0; width = this.#context.measureText(text).width) {
-      keep = Math.floor((keep * room) / width);
-      text = `${characters.slice(0, keep).join("")}…`;
-    }
     this.#context.fillText(text, x, y);
-    return width;
   }
 }
