@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
 var (
@@ -23,6 +25,10 @@ var (
 
 	// ErrSizeChanged marks a source that does not hold [File.Size] bytes.
 	ErrSizeChanged = errors.New("changed size while it was being packed")
+
+	// ErrRewritten marks a file on disk that was saved again at the same size,
+	// so that the bytes that were read may be of two versions.
+	ErrRewritten = disk.ErrRewritten
 )
 
 // MaxDepth limits the folders within folders of any archive, for writers and
@@ -50,6 +56,19 @@ func (f File) Origin() string {
 		return f.Path
 	}
 	return f.Source.String()
+}
+
+// Check says why no writer can take the file, whatever its path.
+func (f File) Check() error {
+	switch {
+	case f.IsDir:
+		return nil
+	case f.Source == nil:
+		return fmt.Errorf("the file %.200q has no Source; make it with FromBytes or FromDisk, or set IsDir", f.Path)
+	case f.Size < 0:
+		return fmt.Errorf("the file %.200q has the Size %d; give the number of its bytes", f.Path, f.Size)
+	}
+	return nil
 }
 
 // A Source supplies a file's bytes. A writer may open it more than once, and

@@ -25,22 +25,15 @@ func (s memorySource) Open() (io.ReadCloser, error) {
 func (s memorySource) String() string { return s.name }
 
 // FromDisk returns the regular file or the folder at diskPath, which info
-// describes, as path. For small files it is much faster than [FromFS].
+// describes, as path. For small files it is much faster than [FromFS]. Reading
+// a file that is being saved fails with [ErrRewritten].
 func FromDisk(path, diskPath string, info fs.FileInfo) File {
 	if info.IsDir() {
-		return File{Path: path, IsDir: true, Source: diskSource{path: diskPath}}
+		return File{Path: path, IsDir: true, Source: disk.Regular{Path: diskPath}}
 	}
-	size := info.Size()
-	return File{Path: path, Size: size, ModTime: info.ModTime(), Source: diskSource{diskPath, size}}
+	size, modTime := info.Size(), info.ModTime()
+	return File{Path: path, Size: size, ModTime: modTime, Source: disk.Regular{Path: diskPath, Size: size, ModTime: modTime.UnixNano()}}
 }
-
-type diskSource struct {
-	path string
-	size int64
-}
-
-func (s diskSource) Open() (io.ReadCloser, error) { return disk.OpenRegular(s.path, s.size) }
-func (s diskSource) String() string               { return s.path }
 
 // WithOrigin returns source under another name in messages. A writer that can
 // copy the payload of source as it is still does.

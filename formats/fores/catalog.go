@@ -44,12 +44,18 @@ type catalog struct {
 }
 
 func newCatalog(entries []Entry) catalog {
-	pathOffset, size := len(entries)*entrySize, 0
-	for i := range entries {
-		size += entrySize + len(entries[i].Path)
+	return buildCatalog(len(entries), func(i int) Entry { return entries[i] })
+}
+
+func buildCatalog(count int, entryAt func(i int) Entry) catalog {
+	pathOffset, size := count*entrySize, 0
+	for i := range count {
+		size += entrySize + len(entryAt(i).Path)
 	}
-	b := make([]byte, 0, size)
-	for _, entry := range entries {
+	data := make([]byte, size)
+	b := data[:0]
+	for i := range count {
+		entry := entryAt(i)
 		b = le.AppendUint32(b, uint32(pathOffset))
 		b = le.AppendUint32(b, uint32(len(entry.Path)))
 		b = le.AppendUint64(b, uint64(entry.Offset))
@@ -58,12 +64,9 @@ func newCatalog(entries []Entry) catalog {
 		b = le.AppendUint32(b, uint32(entry.Codec))
 		b = le.AppendUint32(b, entry.source())
 		b = le.AppendUint64(b, entry.Hash)
-		pathOffset += len(entry.Path)
+		pathOffset += copy(data[pathOffset:], entry.Path)
 	}
-	for i := range entries {
-		b = append(b, entries[i].Path...)
-	}
-	return catalog{b, len(entries)}
+	return catalog{data, count}
 }
 
 // encode returns the catalog as it is stored at offset.

@@ -8,24 +8,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/treefs"
+	"github.com/rules-pak/rules_pak/internal/pipeline"
 )
 
 // checkPath says what keeps path out of a catalog.
 func checkPath(path string) error {
-	if len(path) > 2*formats.MaxDepth && strings.Count(path, "/") > formats.MaxDepth {
-		return fmt.Errorf("is nested over %d folders deep", formats.MaxDepth)
+	if err := pipeline.CheckParts(path); err != nil {
+		return err
 	}
-	partStart := 0
 	var allBits byte
-	for i := 0; i <= len(path); i++ {
-		if i == len(path) || path[i] == '/' {
-			if part := path[partStart:i]; part == "" || part == "." || part == ".." {
-				return errors.New(`has a part that is empty, "." or ".."`)
-			}
-			partStart = i + 1
-			continue
-		}
+	for i := range len(path) {
 		c := path[i]
 		if c == ':' || c == 0 || c == '\\' {
 			return fmt.Errorf("contains %q", c)
@@ -38,6 +30,15 @@ func checkPath(path string) error {
 	return nil
 }
 
+// checkNewPath also refuses what our reader opens and the engine does not.
+func checkNewPath(path string) error {
+	err := checkPath(path)
+	if err == nil && strings.Contains(path, "\ufffd") {
+		return errors.New("contains U+FFFD, the mark of a garbled name")
+	}
+	return err
+}
+
 // Check returns the error that [Write] would give for the paths of files,
 // without reading or writing anything.
 func Check(files []formats.File, options Options) error {
@@ -47,79 +48,36 @@ func Check(files []formats.File, options Options) error {
 
 // arrange returns the files as a catalog lists them: without folders, with "/"
 // for "\", and in order.
-func arrange(files []formats.File, options Options) ([]formats.File, error) {
-	arranged := make([]formats.File, 0, len(files))
-	catalogSize := int64(0)
-	for _, file := range files {
-		if !file.IsDir {
-			file.Path = strings.ReplaceAll(file.Path, `\`, "/")
-			arranged = append(arranged, file)
-			catalogSize += entrySize + int64(len(file.Path))
+func arrange(files []formats.File, options Options) ([]pipeline.File, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	list := make([]pipeline.File, 0, len(files))
+	for i := range files {
+		if file := &files[i]; !file.IsDir {
+			list = append(list, pipeline.File{Path: strings.ReplaceAll(file.Path, `\`, "/"), File: file})
 		}
+	}
+	var err error
+	if options.ForceNames && !slices.ContainsFunc(list, isNewPath) {
+		// Other writers' packs may hold what ours may not, such as both a and
+		// a/b. The engine reads them, so they can be compacted.
+		err = pipeline.Sort(list).Err()
+	} else {
+		err = pipeline.Arrange(list, pipeline.Names{Ext: Ext, Check: checkNewPath, Force: options.ForceNames})
+	}
+	catalogSize := int64(0)
+	for _, file := range list {
+		catalogSize += entrySize + int64(len(file.Path))
 	}
 	if catalogSize > MaxCatalogSize {
-		return nil, fmt.Errorf("%w: %d files need a catalog of %d bytes, and the limit is %d; split the pack", formats.ErrTooLarge, len(arranged), catalogSize, MaxCatalogSize)
+		return nil, fmt.Errorf("%w: %d files need a catalog of %d bytes, and the limit is %d; split the pack", formats.ErrTooLarge, len(list), catalogSize, MaxCatalogSize)
 	}
-	slices.SortFunc(arranged, func(a, b formats.File) int { return strings.Compare(a.Path, b.Path) })
-
-	var problems formats.Problems
-	for _, file := range arranged {
-		if err := checkPath(file.Path); err != nil {
-			problems.Addf("%.200q: the path %.200q %w, which a .fores cannot hold; rename it", file.Origin(), file.Path, err)
-		}
-	}
-	paths := treefs.Sorted{Len: len(arranged), Path: func(i int) string { return arranged[i].Path }}
-	for i, j := range paths.Clashes() {
-		a, b := arranged[i], arranged[j]
-		if a.Path == b.Path {
-			problems.Addf("%q and %q both have the path %q; rename or leave out one", a.Origin(), b.Origin(), a.Path)
-		} else {
-			problems.Addf("%q is both a file (%q) and a folder (of %q); rename one", a.Path, a.Origin(), b.Origin())
-		}
-	}
-	if len(problems) == 0 && !options.ForceNames {
-		problems = caseClashes(arranged)
-	}
-	return arranged, problems.Err()
+	return list, err
 }
 
-// caseClashes finds the files and folders that a checkout on Windows would
-// merge, so that the same sources would give another pack there.
-func caseClashes(files []formats.File) formats.Problems {
-	type folded struct {
-		key  string
-		file *formats.File
-	}
-	// With the lowest byte for a slash, all that would merge are neighbours.
-	order := make([]folded, len(files))
-	for i := range files {
-		order[i] = folded{strings.ReplaceAll(strings.ToLower(files[i].Path), "/", "\x00"), &files[i]}
-	}
-	slices.SortStableFunc(order, func(a, b folded) int { return strings.Compare(a.key, b.key) })
-	var problems formats.Problems
-	reported := map[string]bool{}
-	for i := 1; i < len(order); i++ {
-		a, b := firstDifference(order[i-1].file.Path, order[i].file.Path)
-		if lower := strings.ToLower(b); strings.ToLower(a) == lower && !reported[lower] {
-			reported[lower] = true
-			problems.Addf("%q: %w: %q differs only in case from %q, and a Windows checkout would merge them; rename one",
-				order[i].file.Origin(), formats.ErrStrictName, b, a)
-		}
-	}
-	return problems
-}
-
-// firstDifference cuts two paths after the first part in which they differ.
-func firstDifference(a, b string) (string, string) {
-	shared := 0
-	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
-		shared++
-	}
-	cut := func(path string) string {
-		if end := strings.IndexByte(path[shared:], '/'); end >= 0 {
-			return path[:shared+end]
-		}
-		return path
-	}
-	return cut(a), cut(b)
+// isNewPath is false for a resource under the path that its pack has for it.
+func isNewPath(file pipeline.File) bool {
+	from, ok := resourceOf(file.Source)
+	return !ok || from.Path != file.Path
 }

@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/chunk"
+	"github.com/rules-pak/rules_pak/internal/fnv"
 	"github.com/rules-pak/rules_pak/internal/codec"
-	"github.com/rules-pak/rules_pak/internal/parallel"
+	"github.com/rules-pak/rules_pak/internal/pipeline"
 )
 
 // Options are the settings of a pack. Start from [DefaultOptions].
@@ -15,7 +15,8 @@ type Options struct {
 	Compression
 	// Dedup lets non-empty files with equal bytes share one payload.
 	Dedup bool
-	// ForceNames allows paths that differ only in case.
+	// ForceNames stores paths as they are. Otherwise they are put in Unicode's
+	// composed form, NFC, and may not differ only in form or in case.
 	ForceNames bool
 	formats.Work
 }
@@ -39,101 +40,67 @@ func Link(ctx context.Context, out formats.Output, files []formats.File, options
 	return write(ctx, out, files, options, true)
 }
 
-// A writer runs chunks of files through two stages: encode reads, hashes and
-// deflates on all threads, and commit puts the results in the pack in order.
-type writer struct {
-	Options
-	files   []formats.File
-	entries []Entry // of files, filled in by the stages
-	data    *dataSection
-}
-
 func write(ctx context.Context, out formats.Output, files []formats.File, options Options, link bool) (int64, error) {
-	if err := options.check(); err != nil {
-		return 0, err
-	}
-	files, err := arrange(files, options)
+	list, err := arrange(files, options)
 	if err != nil {
 		return 0, err
 	}
-	w := &writer{options, files, make([]Entry, len(files)), newDataSection(out, options.Dedup)}
-	for i, file := range files {
-		w.entries[i] = Entry{Path: file.Path, Size: file.Size}
-		if from, ok := resourceOf(file.Source); ok && link {
-			w.entries[i] = Entry{Path: file.Path, Size: from.Size, Hash: from.Hash, Codec: from.Codec}
-			files[i].Size, files[i].Source = from.StoredSize, encodedSource{file.Source, from.payload(from.file)}
+	format := pipeline.Format{Start: headerSize, Frame: codec.Zlib, Checksum: checksum, SumAll: true, Share: options.Dedup}
+	if link {
+		format.Linker = linker{}
+	}
+	data, err := pipeline.Write(ctx, out, list, format, codec.Compression(options.Compression), options.Work)
+	if err != nil {
+		return 0, err
+	}
+	stored, location := buildCatalog(len(list), func(i int) Entry {
+		from := data.Payloads[i]
+		entry := Entry{Path: list[i].Path, Size: list[i].Size, Hash: from.Sum, Offset: from.Offset, StoredSize: from.StoredSize}
+		if from.Deflated {
+			entry.Codec = Deflated
 		}
-	}
-	if err := w.writePayloads(ctx, 0, len(files), undecided); err != nil {
+		return entry
+	}).encode(data.End, options.Compression)
+	if _, err := out.WriteAt(stored, data.End); err != nil {
 		return 0, err
 	}
-	stored, location := newCatalog(w.entries).encode(w.data.end.offset, options.Compression)
-	if err := w.data.append(stored); err != nil {
+	if _, err := out.WriteAt(header{fnv.Update(data.Sum, stored), location}.encode(), 0); err != nil {
 		return 0, err
 	}
-	if _, err := out.WriteAt(header{w.data.end.hash, location}.encode(), 0); err != nil {
-		return 0, err
-	}
-	return w.data.end.offset, out.Truncate(w.data.end.offset)
+	size := data.End + int64(len(stored))
+	return size, out.Truncate(size)
 }
 
-// A slot carries one chunk from encode to commit.
-type slot struct {
-	data     []byte // a run's payloads, or a piece as it was read
-	deflated []byte // scratch for a run; a piece's deflate blocks, if any
-	window   []byte // the bytes before a piece
-	adler    uint32 // of a deflated piece
+var checksum = pipeline.Checksum{Start: fnv.Start, Update: fnv.Update, SumEach: fnv.SumEach}
+
+// A linker finds the payloads of resources.
+type linker struct{}
+
+func (linker) Describe(file *formats.File) (pipeline.Payload, bool) {
+	from, ok := resourceOf(file.Source)
+	return pipeline.Payload{StoredSize: from.StoredSize, Sum: from.Hash, Deflated: from.Codec == Deflated}, ok && from.Size == file.Size
 }
 
-// writePayloads writes files[first:end]. Large files get the given codec.
-func (w *writer) writePayloads(ctx context.Context, first, end int, largeCodec Codec) error {
-	plan := chunk.NewPlan(w.files[first:end], codec.PieceSize)
-	defer plan.Close()
-	large := map[int]*largeFile{}
-	for i := range plan {
-		if plan[i].First += first; plan[i].IsPiece() && plan[i].Offset == 0 {
-			large[plan[i].First] = w.newLargeFile(plan[i].First, largeCodec)
-		}
-	}
-	return parallel.Ordered(ctx, w.Threads, len(plan), func(i int, s *slot) error {
-		if plan[i].IsPiece() {
-			return large[plan[i].First].encode(&plan[i], s)
-		}
-		return w.encodeRun(&plan[i], s)
-	}, func(i int, s *slot) error {
-		if largeCodec == undecided {
-			w.Report(int64(plan[i].Size))
-		}
-		if plan[i].IsPiece() {
-			return large[plan[i].First].commit(ctx, &plan[i], s)
-		}
-		return w.commitRun(&plan[i], s)
-	})
+func (linker) Locate(file *formats.File) (*io.SectionReader, error) {
+	from, _ := resourceOf(file.Source)
+	return from.payload(from.file).stored(), nil
 }
 
 func (r Resource) resource() Resource { return r }
 
 func resourceOf(source formats.Source) (Resource, bool) {
-	switch source := source.(type) {
-	case interface{ resource() Resource }:
-		return source.resource(), true
-	case interface{ Unwrap() formats.Source }:
-		return resourceOf(source.Unwrap())
+	if holder, ok := pipeline.SourceAs[interface{ resource() Resource }](source); ok {
+		return holder.resource(), true
 	}
 	return Resource{}, false
 }
 
-// An encodedSource gives a payload as it is stored.
-type encodedSource struct {
-	formats.Source
-	payload payload
+// Equal contents are encoded alike, so they have equal fingerprints. The
+// reverse does not hold: FNV collisions are easy to make.
+type fingerprint struct {
+	hash             uint64
+	size, storedSize int64
+	codec            Codec
 }
 
-func (s encodedSource) Open() (io.ReadCloser, error) {
-	return io.NopCloser(s.payload.stored()), nil
-}
-
-func isEncoded(file formats.File) bool {
-	_, encoded := file.Source.(encodedSource)
-	return encoded
-}
+func (e *Entry) fingerprint() fingerprint { return fingerprint{e.Hash, e.Size, e.StoredSize, e.Codec} }

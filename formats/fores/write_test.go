@@ -8,6 +8,7 @@ import (
 	"errors"
 	"hash/fnv"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -164,6 +165,25 @@ func TestLinkGivesTheBytesOfWrite(t *testing.T) {
 	}
 }
 
+// The first release wrote paths with U+FFFD, and the engine's writer takes both a and a/b.
+func TestPacksThatWeWouldNotWriteAreReadAndLinked(t *testing.T) {
+	for _, name := range []string{"first_release_fffd.fores", "file_and_folder.fores"} {
+		pack, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		options, files := fores.Options{}, mustRead(t, pack).Files()
+		if fores.Check(files, options) == nil {
+			t.Errorf("%s passes as strict", name)
+		}
+		options.ForceNames = true
+		var linked formats.Buffer
+		if _, err := fores.Link(t.Context(), &linked, files, options); err != nil || !bytes.Equal(linked.Bytes(), pack) {
+			t.Errorf("%s: linked to other bytes, %v", name, err)
+		}
+	}
+}
+
 func TestBadPathsAreAllNamed(t *testing.T) {
 	for _, c := range []struct {
 		paths  []string
@@ -172,6 +192,7 @@ func TestBadPathsAreAllNamed(t *testing.T) {
 	}{
 		{[]string{".", "/abs", "a//b", "a/../b", "a/./b", "dir/"}, []string{"6 problems", `"/abs"`, `"a/../b"`}, false},
 		{[]string{"C:x", "nul\x00", "bad\xff"}, []string{"contains ':'", `contains '\x00'`, "not valid UTF-8"}, false},
+		{[]string{"garbled\ufffd"}, []string{"U+FFFD"}, false},
 		{[]string{`a\b`, "a/b"}, []string{`both have the path "a/b"`}, false},
 		{[]string{"a", "a.txt", "a/b"}, []string{`"a" is both a file`}, false},
 		{[]string{strings.Repeat("a/", formats.MaxDepth+1) + "a"}, []string{"nested over"}, false},

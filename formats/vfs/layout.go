@@ -52,7 +52,9 @@ func (l *layout) add(file *formats.File) {
 	if file.IsDir {
 		path += "/"
 	}
-	switch {
+	switch err := file.Check(); {
+	case err != nil:
+		l.problems = append(l.problems, err)
 	case strings.Count(path, "/") > formats.MaxDepth:
 		l.problems.Addf("%.200q: %w: folders are nested over %d deep; flatten them", file.Origin(), formats.ErrTooLarge, formats.MaxDepth)
 	case file.IsDir:
@@ -131,9 +133,9 @@ func (l *layout) check(n *node) {
 }
 
 // header returns the encoded header, and the files in the order of their payloads.
-func (l *layout) header() ([]byte, []formats.File) {
+func (l *layout) header() ([]byte, []*formats.File) {
 	b := append(make([]byte, 0, l.headerSize), Magic...)
-	var files []formats.File
+	var files []*formats.File
 	offset := l.headerSize
 	var encode func(dir *node)
 	encode = func(dir *node) {
@@ -145,7 +147,7 @@ func (l *layout) header() ([]byte, []formats.File) {
 			b = le.AppendUint32(b, uint32(offset))
 			b = le.AppendUint64(b, toFiletime(l.options.timeOf(child.file)))
 			offset += child.file.Size
-			files = append(files, *child.file)
+			files = append(files, child.file)
 		}
 		for _, child := range dir.dirs {
 			b = append(appendLength(b, len(child.name)), child.name...)

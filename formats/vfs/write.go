@@ -63,11 +63,11 @@ func Write(ctx context.Context, out formats.Output, files []formats.File, option
 	if err := out.Truncate(l.size()); err != nil {
 		return 0, err
 	}
-	header, files := l.header()
+	header, order := l.header()
 	if _, err := out.WriteAt(header, 0); err != nil {
 		return 0, err
 	}
-	plan := chunk.NewPlan(files, copySize)
+	plan := chunk.NewPlan(func(i int) formats.File { return *order[i] }, 0, len(order), copySize)
 	defer plan.Close()
 	return l.size(), parallel.Each(ctx, options.Threads, len(plan), func(i int, buf *[]byte) (err error) {
 		if *buf, err = plan[i].Read(*buf, nil); err != nil {

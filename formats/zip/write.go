@@ -1,189 +1,142 @@
-// Package zip writes a reproducible ZIP, deflating on all threads.
+// Package zip reads and writes ZIP archives, as LÖVE, PhysFS, Godot and many
+// other engines load them.
+//
+// [Write] deflates on all threads, and makes an archive whose bytes depend only
+// on the paths, the contents and the [Options]. A [Reader] is an [io/fs.FS].
 package zip
 
 import (
 	"context"
-	"hash/crc32"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/zip"
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/chunk"
 	"github.com/rules-pak/rules_pak/internal/codec"
-	"github.com/rules-pak/rules_pak/internal/parallel"
-	"github.com/rules-pak/rules_pak/internal/treefs"
+	"github.com/rules-pak/rules_pak/internal/pipeline"
 )
 
-// Options mean what they do for a .fores.
+// Options are the settings of an archive. Start from [DefaultOptions].
 type Options struct {
-	Level, MinGain int
-	// ForceNames allows paths that differ only in case.
+	// Level runs from 0, which stores everything, to 9.
+	Level int
+	// MinGain is the percentage that deflating must save, or a file is stored.
+	MinGain int
+	// ForceNames stores paths as they are. Otherwise they are put in Unicode's
+	// composed form, NFC, must be UTF-8 without ":", and may not differ only in
+	// form or in case.
 	ForceNames bool
 	formats.Work
 }
 
-// A member is one file, or one piece of a large one, ready to be written.
-type member struct {
-	data     []byte
-	crc      uint32 // of the file up to the end of this piece
-	deflated bool
+// DefaultOptions returns the settings that the packer uses unless told otherwise.
+func DefaultOptions() Options { return Options{Level: 6, MinGain: 5} }
+
+func (o Options) compression() codec.Compression {
+	return codec.Compression{Level: o.Level, MinGain: o.MinGain}
 }
 
-type slot struct {
-	read, deflated []byte
-	members        []member
+// Write replaces the contents of out with an archive of files, and returns its
+// size. The order of files does not matter, and only empty folders get a member.
+// Bad paths are refused, all together, before anything is written.
+func Write(ctx context.Context, out formats.Output, files []formats.File, options Options) (int64, error) {
+	return write(ctx, out, files, options, nil)
 }
 
-type writer struct {
-	Options
-	zip     *zip.Writer
-	crcs    []uint32 // of each large file, so far
-	header  *zip.FileHeader
-	payload io.Writer
-}
-
-// Write writes files to out in path order, all dated 2000-01-01, and returns
-// the archive's size.
-func Write(ctx context.Context, output formats.Output, files []formats.File, options Options) (int64, error) {
-	out := io.NewOffsetWriter(output, 0)
-	files, err := arrange(files)
-	if err != nil {
-		return 0, err
-	}
-	w := writer{Options: options, zip: zip.NewWriter(out), crcs: make([]uint32, len(files))}
-	plan := chunk.NewPlan(files, codec.PieceSize)
-	defer plan.Close()
-	err = parallel.Ordered(ctx, options.Threads, len(plan),
-		func(i int, s *slot) error { return w.encode(&plan[i], s) },
-		func(i int, s *slot) error { return w.commit(&plan[i], s) })
-	if err != nil {
-		return 0, err
-	}
-	if err := w.zip.Close(); err != nil {
-		return 0, err
-	}
-	return out.Seek(0, io.SeekCurrent)
-}
-
-// Link is [Write], for files that come from a ZIP.
+// Link is [Write], but copies the bytes of every file whose source is a stored
+// or deflated [Member], without decoding or checking them. If the members were
+// written with the same options, so are the bytes the same as Write's.
 func Link(ctx context.Context, out formats.Output, files []formats.File, options Options) (int64, error) {
-	return Write(ctx, out, files, options)
+	return write(ctx, out, files, options, linker{})
 }
 
-// Check returns the error that [Write] would give for the paths of files.
-func Check(files []formats.File, _ Options) error {
-	_, err := arrange(files)
+// Check returns the error that [Write] would give for the paths of files,
+// without reading or writing anything.
+func Check(files []formats.File, options Options) error {
+	_, err := arrange(files, options)
 	return err
 }
 
-// arrange sorts files, and keeps of the folders only those that nothing implies.
-func arrange(files []formats.File) ([]formats.File, error) {
-	files = slices.Clone(files)
-	var problems formats.Problems
-	for i, file := range files {
-		if !treefs.ValidPath(file.Path) || file.Path == "." || strings.ContainsAny(file.Path, "\\\x00") {
-			problems.Addf("%.200q is not a safe path for a .zip; extract the rest and pack that", file.Path)
-		}
-		if file.IsDir {
-			files[i] = formats.FromBytes(file.Path+"/", nil)
+func write(ctx context.Context, out formats.Output, files []formats.File, options Options, linker pipeline.Linker) (int64, error) {
+	list, err := arrange(files, options)
+	if err != nil {
+		return 0, err
+	}
+	format := pipeline.Format{Frame: codec.Raw, Checksum: checksum, Headers: localHeaders{}, Linker: linker}
+	data, err := pipeline.Write(ctx, out, list, format, options.compression(), options.Work)
+	if err != nil {
+		return 0, err
+	}
+	size, err := writeDirectory(out, list, data)
+	if err != nil {
+		return 0, err
+	}
+	return size, out.Truncate(size)
+}
+
+var checksum = pipeline.Checksum{Update: crc.Update, SumEach: func(sums []uint64, inputs [][]byte) {
+	for i, input := range inputs {
+		sums[i] = crc.Update(0, input)
+	}
+}}
+
+// arrange returns the members in order. A folder's path ends in "/".
+func arrange(files []formats.File, options Options) ([]pipeline.File, error) {
+	if err := options.compression().Check(); err != nil {
+		return nil, err
+	}
+	list := make([]pipeline.File, len(files))
+	for i := range files {
+		if list[i] = (pipeline.File{Path: files[i].Path, File: &files[i]}); files[i].IsDir {
+			list[i] = pipeline.File{Path: files[i].Path + "/", File: &formats.File{Path: files[i].Path, IsDir: true, Source: files[i].Source}}
 		}
 	}
-	slices.SortFunc(files, func(a, b formats.File) int { return strings.Compare(a.Path, b.Path) })
-	kept := files[:0]
-	for i, file := range files {
-		if !strings.HasSuffix(file.Path, "/") || i+1 == len(files) || !strings.HasPrefix(files[i+1].Path, file.Path) {
+	slices.SortFunc(list, pipeline.ByPath)
+	kept := list[:0]
+	for i, file := range list {
+		if isImplied := file.IsDir && i+1 < len(list) && strings.HasPrefix(list[i+1].Path, file.Path); !isImplied {
 			kept = append(kept, file)
 		}
 	}
-	for i, j := range (treefs.Sorted{Len: len(kept), Path: func(i int) string { return kept[i].Path }}).Clashes() {
-		problems.Addf("%q and %q cannot both exist; extract one of them and pack that", kept[i].Path, kept[j].Path)
-	}
-	return kept, problems.Err()
+	return kept, pipeline.Arrange(kept, pipeline.Names{Ext: ".zip", Check: checkPath, CheckStrict: checkStrictPath, Force: options.ForceNames})
 }
 
-func (w *writer) encode(c *chunk.Chunk, s *slot) (err error) {
-	s.members, s.deflated = s.members[:0], s.deflated[:0]
-	if c.IsPiece() {
-		return w.encodePiece(c, s)
+func checkPath(path string) error {
+	if len(path) >= math.MaxUint16 {
+		return fmt.Errorf("is over %d bytes long", math.MaxUint16-1)
 	}
-	if s.read, err = c.Read(s.read, nil); err != nil {
-		return err
+	if at := strings.IndexAny(path, "\\\x00"); at >= 0 {
+		return fmt.Errorf("contains %q", path[at])
 	}
-	rest := s.read
-	for _, file := range c.Files {
-		m := member{data: rest[:file.Size], crc: crc32.ChecksumIEEE(rest[:file.Size])}
-		rest = rest[file.Size:]
-		if blocks, tried := codec.TryPiece(s.deflated, nil, m.data, true, w.Level, w.MinGain); tried && codec.Pays(int64(len(blocks)-len(s.deflated)), file.Size, w.MinGain) {
-			m.data, m.deflated, s.deflated = blocks[len(s.deflated):], true, blocks
-		}
-		s.members = append(s.members, m)
+	return pipeline.CheckParts(path)
+}
+
+func checkStrictPath(path string) error {
+	switch {
+	case !utf8.ValidString(path):
+		return errors.New("is not valid UTF-8")
+	case strings.Contains(path, ":"):
+		return errors.New(`contains ":", which PhysFS and Windows cannot open`)
 	}
 	return nil
 }
 
-// encodePiece cannot wait to see whether the whole file gains. Where a piece
-// does not, its stored blocks cost a few bytes.
-func (w *writer) encodePiece(piece *chunk.Chunk, s *slot) (err error) {
-	m := member{deflated: w.Level > 0}
-	s.read, err = piece.Read(s.read, func(data []byte) {
-		m.crc = crc32.Update(w.crcs[piece.First], crc32.IEEETable, data)
-		w.crcs[piece.First] = m.crc
-	})
-	if m.data = s.read; err == nil && m.deflated {
-		var tried bool
-		if s.deflated, tried = codec.TryPiece(s.deflated, nil, s.read, piece.IsLastPiece(), w.Level, w.MinGain); !tried {
-			s.deflated = codec.AppendStored(s.deflated, s.read, piece.IsLastPiece())
-		}
-		m.data = s.deflated
-	}
-	s.members = append(s.members, m)
-	return err
+// A linker finds the bytes of members.
+type linker struct{}
+
+func (linker) Describe(file *formats.File) (pipeline.Payload, bool) {
+	m, ok := pipeline.SourceAs[Member](file.Source)
+	// A header's length is settled by the file's size, so no payload may be larger.
+	ok = ok && (m.Method == Stored || m.Method == Deflated) && m.Size == file.Size && m.StoredSize <= m.Size
+	return pipeline.Payload{StoredSize: m.StoredSize, Sum: uint64(m.CRC), Deflated: m.Method == Deflated}, ok
 }
 
-func (w *writer) commit(c *chunk.Chunk, s *slot) (err error) {
-	w.Report(int64(c.Size))
-	for i, m := range s.members {
-		if c.Offset == 0 {
-			w.header = newHeader(c.Files[i], m, c.IsPiece())
-			if w.payload, err = w.zip.CreateRaw(w.header); err != nil {
-				return err
-			}
-		} else {
-			// The library reads the header again when the next file starts.
-			w.header.CRC32 = m.crc
-			w.header.CompressedSize64 += uint64(len(m.data))
-			w.header.CompressedSize = uint32(min(w.header.CompressedSize64, math.MaxUint32)) //nolint:staticcheck // the data descriptor is made from it
-		}
-		if _, err := w.payload.Write(m.data); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func newHeader(file formats.File, first member, sizesFollow bool) *zip.FileHeader {
-	const (
-		version20                    = 20
-		flagDataDescriptor, flagUTF8 = 1 << 3, 1 << 11
-		dosDate2000                  = (2000-1980)<<9 | 1<<5 | 1
-	)
-	header := &zip.FileHeader{
-		Name: file.Path, CreatorVersion: version20, ReaderVersion: version20,
-		ModifiedDate: dosDate2000, // CreateRaw ignores Modified
-		CRC32:        first.crc, CompressedSize64: uint64(len(first.data)), UncompressedSize64: uint64(file.Size),
-	}
-	if first.deflated {
-		header.Method = zip.Deflate
-	}
-	if sizesFollow {
-		header.Flags |= flagDataDescriptor
-	}
-	if utf8.ValidString(file.Path) {
-		header.Flags |= flagUTF8
-	}
-	return header
+func (linker) Locate(file *formats.File) (*io.SectionReader, error) {
+	m, _ := pipeline.SourceAs[Member](file.Source)
+	stored, _, _, err := m.encoded()
+	return stored, err
 }

@@ -20,14 +20,17 @@ const (
 	runFiles = 128
 )
 
+// A List gives files by their number.
+type List func(i int) formats.File
+
 // A Chunk is a run of whole files, or one piece of a large file.
 type Chunk struct {
-	Files  []formats.File
-	First  int   // where Files starts in the planned list
-	Start  int64 // where the chunk starts if all files are laid end to end
-	Offset int64 // where a piece starts in its file
-	Size   int
+	First, End int   // the numbers of its first file, and of the one after its last
+	Start      int64 // where the chunk starts if all files are laid end to end
+	Offset     int64 // where a piece starts in its file
+	Size       int
 
+	list   List
 	stream *stream // nil for a run
 }
 
@@ -35,34 +38,37 @@ type Chunk struct {
 func (c *Chunk) IsPiece() bool { return c.stream != nil }
 
 // IsLastPiece reports whether a piece ends its file.
-func (c *Chunk) IsLastPiece() bool { return c.Offset+int64(c.Size) == c.Files[0].Size }
+func (c *Chunk) IsLastPiece() bool { return c.Offset+int64(c.Size) == c.stream.file.Size }
 
 // A Plan is the chunks of a list of files, in order.
 type Plan []Chunk
 
-// NewPlan cuts files into chunks. A file over pieceSize is cut into pieces of
-// exactly that size, but for the last. The caller must close the plan.
-func NewPlan(files []formats.File, pieceSize int) Plan {
+// NewPlan cuts the files from first up to end into chunks. A file over pieceSize
+// is cut into pieces of exactly that size, but for the last. The caller must
+// close the plan.
+func NewPlan(list List, first, end, pieceSize int) Plan {
 	var plan Plan
 	var start int64
-	for first := 0; first < len(files); {
-		end := first + 1
-		if size := files[first].Size; size > int64(pieceSize) {
-			shared := new(stream)
+	for first < end {
+		next, file := first+1, list(first)
+		size := file.Size
+		if size > int64(pieceSize) {
+			shared := &stream{file: file}
 			shared.advanced.L = &shared.mu
 			for offset := int64(0); offset < size; offset += int64(pieceSize) {
-				plan = append(plan, Chunk{files[first:end], first, start + offset, offset, int(min(size-offset, int64(pieceSize))), shared})
+				plan = append(plan, Chunk{first, next, start + offset, offset, int(min(size-offset, int64(pieceSize))), list, shared})
 			}
-			start += size
 		} else {
-			for end < len(files) && end-first < runFiles && size < runBytes && files[end].Size <= int64(pieceSize)-size {
-				size += files[end].Size
-				end++
+			for ; next < min(end, first+runFiles) && size < runBytes; next++ {
+				more := list(next).Size
+				if more > int64(pieceSize)-size {
+					break
+				}
+				size += more
 			}
-			plan = append(plan, Chunk{Files: files[first:end], First: first, Start: start, Size: int(size)})
-			start += size
+			plan = append(plan, Chunk{First: first, End: next, Start: start, Size: int(size), list: list})
 		}
-		first = end
+		first, start = next, start+size
 	}
 	return plan
 }
@@ -89,20 +95,24 @@ func (c *Chunk) Read(buf []byte, inTurn func(piece []byte)) ([]byte, error) {
 		return buf, c.stream.read(c, buf, inTurn)
 	}
 	rest := buf
-	for i := range c.Files {
-		file := &c.Files[i]
-		reader, err := file.Source.Open()
-		if err != nil {
-			return buf, err
-		}
-		err = readExactly(reader, file, rest[:file.Size], true)
-		_ = reader.Close() // only read from
-		if err != nil {
+	for i := c.First; i < c.End; i++ {
+		file := c.list(i)
+		if err := ReadFile(&file, rest[:file.Size]); err != nil {
 			return buf, err
 		}
 		rest = rest[file.Size:]
 	}
 	return buf, nil
+}
+
+// ReadFile fills buf with the whole of file. Buf needs a byte of spare capacity.
+func ReadFile(file *formats.File, buf []byte) error {
+	reader, err := file.Source.Open()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	return readExactly(reader, file, buf, true)
 }
 
 // readExactly reads len(buf) bytes. With atEnd it also expects the end of the file
@@ -121,6 +131,7 @@ func readExactly(reader io.Reader, file *formats.File, buf []byte, atEnd bool) e
 
 // A stream hands one open file from piece to piece.
 type stream struct {
+	file     formats.File
 	mu       sync.Mutex
 	advanced sync.Cond
 	reader   io.ReadCloser
@@ -136,13 +147,13 @@ func (s *stream) read(piece *Chunk, buf []byte, inTurn func([]byte)) error {
 	}
 	defer s.advanced.Broadcast()
 	if s.offset == 0 && s.err == nil {
-		s.reader, s.err = piece.Files[0].Source.Open()
+		s.reader, s.err = s.file.Source.Open()
 		if s.err != nil {
 			s.reader = nil
 		}
 	}
 	if s.err == nil {
-		s.err = readExactly(s.reader, &piece.Files[0], buf, piece.IsLastPiece())
+		s.err = readExactly(s.reader, &s.file, buf, piece.IsLastPiece())
 	}
 	if s.err != nil {
 		return s.err

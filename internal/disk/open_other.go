@@ -3,13 +3,44 @@
 package disk
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"math"
 	"os"
 )
 
-// OpenRegular opens a regular file that is expected to hold size bytes.
-func OpenRegular(path string, _ int64) (io.ReadCloser, error) { return os.Open(path) }
+// Open opens the file for reading.
+func (r Regular) Open() (io.ReadCloser, error) {
+	file, err := os.Open(r.Path)
+	if err != nil {
+		return nil, err
+	}
+	// A listing on Windows can give a stale time, so the scan's cannot be trusted.
+	if info, err := file.Stat(); err == nil {
+		r.ModTime = info.ModTime().UnixNano()
+	}
+	return reader{file, r}, nil
+}
+
+type reader struct {
+	file    *os.File
+	scanned Regular
+}
+
+func (r reader) Read(p []byte) (int, error) {
+	n, err := r.file.Read(p)
+	if !errors.Is(err, io.EOF) {
+		return n, err
+	}
+	info, err := r.file.Stat()
+	if err != nil {
+		return n, err
+	}
+	return n, cmp.Or(r.scanned.checkUnchanged(info.Size(), info.ModTime().UnixNano()), io.EOF)
+}
+
+func (r reader) Close() error { return r.file.Close() }
 
 // MaxOpen returns how many files the process may have open.
 func MaxOpen() int { return math.MaxInt32 }

@@ -3,25 +3,28 @@
 package disk
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"math"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
-// OpenRegular opens a regular file that is expected to hold size bytes.
+// Open opens the file for reading.
 //
 // It makes as few system calls as it can. [os.Open] also probes the descriptor
 // for the poller, which for a file of a few kilobytes costs as much as reading it.
-func OpenRegular(path string, size int64) (io.ReadCloser, error) {
+func (r Regular) Open() (io.ReadCloser, error) {
 	// O_NONBLOCK does nothing to a regular file, but keeps us from hanging if
 	// a FIFO has taken its place since the scan.
-	return open(path, syscall.O_RDONLY|syscall.O_NONBLOCK, size)
+	return open(r, syscall.O_RDONLY|syscall.O_NONBLOCK)
 }
 
 // CreateNew creates a file that must not exist yet.
 func CreateNew(path string) (io.WriteCloser, error) {
-	return open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, 0)
+	return open(Regular{Path: path}, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL)
 }
 
 // MaxOpen returns how many files the process may have open.
@@ -32,30 +35,34 @@ func MaxOpen() int {
 }
 
 type file struct {
+	Regular
 	fd     int
-	path   string
 	unread int64
 }
 
-func open(path string, flags int, size int64) (io.ReadWriteCloser, error) {
-	fd, err := retry(func() (int, error) { return syscall.Open(path, flags|syscall.O_CLOEXEC, 0o666) })
+func open(r Regular, flags int) (io.ReadWriteCloser, error) {
+	fd, err := retry(func() (int, error) { return syscall.Open(r.Path, flags|syscall.O_CLOEXEC, 0o666) })
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		return nil, &fs.PathError{Op: "open", Path: r.Path, Err: err}
 	}
-	return &file{fd, path, size}, nil
+	return &file{r, fd, r.Size}, nil
 }
 
 func (f *file) Read(p []byte) (int, error) {
 	n, err := retry(func() (int, error) { return syscall.Read(f.fd, p) })
 	if err != nil {
-		return 0, &fs.PathError{Op: "read", Path: f.path, Err: err}
+		return 0, &fs.PathError{Op: "read", Path: f.Path, Err: err}
 	}
 	f.unread -= int64(n)
 	// A short read that stops at the expected size saves asking again.
-	if n < len(p) && (n == 0 || f.unread == 0) {
-		return n, io.EOF
+	if n == len(p) || n > 0 && f.unread != 0 {
+		return n, nil
 	}
-	return n, nil
+	var now unix.Stat_t
+	if err := unix.Fstat(f.fd, &now); err != nil {
+		return 0, &fs.PathError{Op: "stat", Path: f.Path, Err: err}
+	}
+	return n, cmp.Or(f.checkUnchanged(now.Size, now.Mtim.Nano()), io.EOF)
 }
 
 func (f *file) Write(p []byte) (int, error) {
@@ -63,7 +70,7 @@ func (f *file) Write(p []byte) (int, error) {
 	for written < len(p) {
 		n, err := retry(func() (int, error) { return syscall.Write(f.fd, p[written:]) })
 		if err != nil {
-			return written, &fs.PathError{Op: "write", Path: f.path, Err: err}
+			return written, &fs.PathError{Op: "write", Path: f.Path, Err: err}
 		}
 		written += n
 	}
@@ -74,7 +81,7 @@ func (f *file) Close() error {
 	fd := f.fd
 	f.fd = -1 // a second Close must not hit a descriptor that was reused
 	if err := syscall.Close(fd); err != nil {
-		return &fs.PathError{Op: "close", Path: f.path, Err: err}
+		return &fs.PathError{Op: "close", Path: f.Path, Err: err}
 	}
 	return nil
 }
