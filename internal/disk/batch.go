@@ -65,7 +65,7 @@ func (b *Batch) Stage(name string, write func(File) error) (Staged, error) {
 	if staged.Size, err = b.fill(temp, old, write); err != nil {
 		_ = b.Dir.Remove(temp)
 		// The user knows only of the final name.
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == staged.Path {
+		if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == staged.Path {
 			pathErr.Path = final
 		}
 		return Staged{}, err

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // A project is the folders that a link among the assets may lead to: the
@@ -33,20 +32,18 @@ func (c *Checkout) findProject() project {
 	return p
 }
 
+// resolve returns an absolute path with no link in it.
 func resolve(path string) (string, error) {
-	// The working directory may be spelled with a link too.
-	absolute, err := filepath.Abs(path)
-	if filepath.IsAbs(path) || err != nil {
-		return filepath.EvalSymlinks(path)
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
 	}
-	if !strings.HasPrefix(path, "..") {
-		return filepath.EvalSymlinks(absolute)
+	// A leading ".." counts from where the working directory really is.
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
 	}
-	here, err := resolve(".")
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(filepath.Join(here, path))
+	return filepath.Join(here, path), err
 }
 
 // repositoryOf returns the root of the checkout that holds dir, or else that of
@@ -79,15 +76,15 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// checkLink refuses a link through which a checkout could put any file of this
+// CheckLink refuses a link through which a checkout could put any file of this
 // machine into an archive.
-func (p project) checkLink(link string) error {
+func (c *Checkout) CheckLink(link string) error {
 	target, err := resolve(link)
 	if err != nil {
 		return err
 	}
 	for dir := range upwards(target) {
-		if p[dir] {
+		if c.project()[dir] {
 			return nil
 		}
 	}

@@ -173,7 +173,7 @@ func (r *run) stageIndex() (bool, error) {
 			return gamedir.WriteIndex(out, names, open, fores.DefaultCompression())
 		})
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && errors.Is(err, fs.ErrNotExist) {
 		if isConcerned {
 			r.watcher.Warnf("%s is not written, as %s is not built yet", index.Name, pathErr.Path)
 		}

@@ -92,7 +92,7 @@ func (c *Checkout) walk(ctx context.Context, t tree, filter manifest.Filter, thr
 		Keep:        filter.Keeps,
 		Ignore:      []string{c.Manifest.Path},
 		SkipOutputs: true,
-		CheckLink:   func(link string) error { return c.project().checkLink(link) },
+		CheckLink:   c.CheckLink,
 		Stamps:      true,
 		Threads:     threads,
 	})

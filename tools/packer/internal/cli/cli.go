@@ -94,7 +94,8 @@ func Main() int {
 	if flushErr := con.Out.Flush(); err == nil {
 		err = flushErr
 	}
-	exit, hasCode := errors.AsType[exitError](err)
+	var exit exitError
+	hasCode := errors.As(err, &exit)
 	switch {
 	case err == nil || isClosedPipe(err):
 		return 0
@@ -130,7 +131,7 @@ func run(ctx context.Context, con *console.Console, args []string) error {
 	if answered {
 		return nil
 	}
-	if parseErr, ok := errors.AsType[*kong.ParseError](err); ok && parseErr.Context.Selected() != nil {
+	if parseErr := (*kong.ParseError)(nil); errors.As(err, &parseErr) && parseErr.Context.Selected() != nil {
 		return usagef(`%w; see "packer %s --help"`, err, parseErr.Context.Selected().Path())
 	} else if err != nil {
 		return usagef(`%w; see "packer --help"`, err)

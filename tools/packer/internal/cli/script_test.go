@@ -21,6 +21,11 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: golden.Updating(),
+		Setup: func(env *testscript.Env) error {
+			released, err := filepath.Abs("testdata/released")
+			env.Setenv("RELEASED", released)
+			return err
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   cmdExits,
 			"write":   cmdWrite,

@@ -228,7 +228,7 @@ func File(path, diskPath string) (formats.File, error) {
 }
 
 func checkFile(diskPath string, info fs.FileInfo, statErr error) error {
-	if pathErr, failed := errors.AsType[*fs.PathError](statErr); failed {
+	if pathErr := (*fs.PathError)(nil); errors.As(statErr, &pathErr) {
 		return fmt.Errorf("%q leads to no file (%w); mend, remove or exclude the link", diskPath, pathErr.Err)
 	}
 	// Windows calls files irregular that a cloud drive keeps, yet they read well.
