@@ -39,7 +39,7 @@ def asset_packs(
 
     Args:
       name: The target with all archives and the index.
-      packs: For each archive's file name, its folders as the manifest has them, without those marked `generated`.
+      packs: For each archive's file name, its folders as the manifest has them.
       manifest: The manifest, a file of this package.
       srcs: For an archive, the targets with what no glob here finds: generated files, `asset_folder` and
         `asset_files`. A value may be a `select()`.

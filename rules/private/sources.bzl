@@ -1,6 +1,7 @@
 """Describes a pack's files to the packer, which works out where each one goes."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
+load(":patterns.bzl", "contains")
 load(":providers.bzl", "AssetSourcesInfo")
 
 visibility("private")
@@ -44,10 +45,6 @@ def merge_sources(ctx):
     if plain:
         groups.append(file_group(ctx.label, depset(transitive = plain)))
     return AssetSourcesInfo(groups = groups, packages = packages)
-
-def contains(folder, path):
-    """Returns whether a normalized path is the folder or lies below it."""
-    return path == folder or path.startswith(folder + "/") or (folder == "." and path.partition("/")[0] != "..")
 
 def check_packages(packages, where, folders = None):
     """Fails unless every package that can hold one of the folders' files is handed in.

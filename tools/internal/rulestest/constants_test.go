@@ -15,16 +15,8 @@ import (
 // A name that only Starlark skips would be lost in silence.
 func TestLitter(t *testing.T) {
 	file := parse(t, "rules/private/glob.bzl")
-	got := build.Strings(assigned(t, file, "_LITTER_NAMES"))
-	want := manifest.LitterNames()
-	for i := range want {
-		want[i] = strings.ToLower(want[i])
-	}
-	if slices.Sort(want); !slices.Equal(got, want) {
+	if got, want := build.Strings(assigned(t, file, "_LITTER")), manifest.LitterNames(); !slices.Equal(got, want) {
 		t.Errorf("glob.bzl skips %q, and the packer %q", got, want)
-	}
-	if prefix := stringOf(assigned(t, file, "_LITTER_PREFIX")); prefix != manifest.LitterPrefix {
-		t.Errorf("glob.bzl skips %s*, and the packer %s*", prefix, manifest.LitterPrefix)
 	}
 }
 

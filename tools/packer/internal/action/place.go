@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -93,41 +94,40 @@ func newAssigner(settings manifest.Pack, base string) *assigner {
 	return a
 }
 
-// assign keeps what Bazel supplies out of the plain sources, since `packer build`
-// would not find it there.
+// assign keeps a built or moved file out of the sources that take none, since
+// `packer build` would not find it there.
 func (a *assigner) assign(in input, file formats.File) error {
 	place, err := in.place(a.base)
 	if err != nil {
 		return err
 	}
-	onDisk := !in.generated && !in.moved
-	if onDisk && a.offer(place, file, false) || a.offer(place, file, true) {
-		return nil
-	}
-	dirs := make([]string, len(a.Sources))
-	for i, source := range a.Sources {
-		if _, ok := below(a.folders[i], place); ok {
-			return fmt.Errorf(`%s, in %s, is supplied by Bazel, but the folder %q is not marked so; add the source {dir: %s, generated: true} to the manifest`,
-				place, in.label, source.Dir, source.Dir)
-		}
-		dirs[i] = source.Dir
-	}
-	if in.within != "" && slices.ContainsFunc(a.folders, func(folder string) bool { _, ok := below(in.within, folder); return ok }) {
-		return nil // the rest of a package that lies above a folder
-	}
-	return fmt.Errorf("%s, in %s, is under none of the folders of %s (%s); place it under a generated one with asset_files, or take it out of srcs",
-		place, in.label, a.Name, strings.Join(dirs, ", "))
-}
-
-// offer reports whether the place is in any source of one kind.
-func (a *assigner) offer(place string, file formats.File, generated bool) (inAny bool) {
+	isBuilt := in.generated || in.moved
+	taken := false
+	var refusing *manifest.Source
 	for i := range a.Sources {
-		if rest, ok := below(a.folders[i], place); ok && a.Sources[i].Generated == generated {
-			inAny = true
+		rest, holds := below(a.folders[i], place)
+		switch {
+		case !holds:
+		case isBuilt && !a.Sources[i].TakesBuiltFiles():
+			refusing = cmp.Or(refusing, &a.Sources[i])
+		default:
+			taken = true
 			if file.Path = rest; a.filters[i].Keeps(rest) {
 				a.found[i] = append(a.found[i], file)
 			}
 		}
 	}
-	return inAny
+	if taken || in.within != "" && !isBuilt && slices.ContainsFunc(a.folders, func(folder string) bool { _, ok := below(in.within, folder); return ok }) {
+		return nil
+	}
+	if refusing != nil {
+		return fmt.Errorf(`%s, in %s, is added by the build; in the manifest, give the source %q "generated: true" or, if the file stands in for another, "converted"`,
+			place, in.label, refusing.Dir)
+	}
+	dirs := make([]string, len(a.Sources))
+	for i, source := range a.Sources {
+		dirs[i] = source.Dir
+	}
+	return fmt.Errorf("%s, in %s, is under none of the folders of %s (%s); place it under one with asset_files, or take it out of srcs",
+		place, in.label, a.Name, strings.Join(dirs, ", "))
 }

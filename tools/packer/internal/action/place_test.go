@@ -7,7 +7,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 )
 
-func TestDeal(t *testing.T) {
+func TestAssign(t *testing.T) {
 	settings := parseManifest(t, `
 packs:
   Art:
@@ -20,9 +20,9 @@ packs:
 	}{
 		{input{group: listed, shortPath: "game/art/a.png"}, "0:a.png", ""},
 		{input{group: listed, shortPath: "game/art/a.psd"}, "", ""},
-		{input{group: listed, shortPath: "game/art/baked/a"}, "0:baked/a", ""},
+		{input{group: listed, shortPath: "game/art/baked/a"}, "0:baked/a1:a", ""},
 		{input{group: listed, shortPath: "game/art/baked/a", generated: true}, "1:a", ""},
-		{input{group: listed, shortPath: "game/art/a", generated: true}, "", "{dir: art, generated: true}"},
+		{input{group: listed, shortPath: "game/art/a", generated: true}, "", `"art" "generated: true"`},
 		{input{group: listed, shortPath: "game/artist/a"}, "", "asset_files"},
 		{input{group: listed, shortPath: "../repo/game/art/a"}, "", "asset_files"},
 		{input{group: &group{within: "shared"}, shortPath: "shared/ui/a"}, "2:a", ""},
