@@ -10,23 +10,28 @@ import (
 )
 
 type initCommand struct {
-	Dir    string         `arg:"" optional:"" default:"." help:"The folder that holds a folder for each category (default: this one)."`
-	Format archive.Format `enum:",${formats}" default:"" placeholder:"FORMAT" help:"The format of every pack: one of ${formats} (default: a guess from the names in the folder)."`
+	Dir       string         `arg:"" optional:"" default:"." help:"The folder that holds a folder for each category (default: this one)."`
+	Format    archive.Format `enum:",${formats}" default:"" placeholder:"FORMAT" help:"The format of every pack: one of ${formats} (default: a guess from the names in the folder)."`
+	Extension string         `placeholder:"EXT" help:"Makes every pack a ZIP with this extension, such as pk3."`
 }
 
 func (*initCommand) Help() string {
-	return `Writes pak.yaml, BUILD.bazel and .gitattributes, and overwrites nothing. Each folder becomes a pack, and so do the files beside them.
+	return `Writes pak.yaml, BUILD.bazel and .gitattributes, and overwrites nothing. Each folder becomes a pack, and so do the files beside them. A LÖVE game, known by its main.lua, becomes one .love.
 
-The guess is .vfs for a folder X beside an X.vfs, and for Pathologic's categories, such as Textures and Scenes. Otherwise it is .fores.
+A folder X beside an archive such as X.vfs or X.pk3 gets that format. Pathologic's categories, such as Textures and Scenes, get .vfs. Otherwise the guess is .fores.
 
 Examples:
 
-	packer init assets
+	packer init assets --format zip
 	packer extract Textures.vfs mod/Textures && packer init mod`
 }
 
 func (c *initCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
-	project, err := starter.Propose(ctx, c.Dir, c.Format, work.Threads)
+	kind, err := starter.NewKind(c.Format, c.Extension)
+	if err != nil {
+		return usagef("%w", err)
+	}
+	project, err := starter.Propose(ctx, c.Dir, kind, work.Threads)
 	if err != nil {
 		return err
 	}

@@ -36,8 +36,8 @@ func (p *Project) proposeBuild(dir string, m *manifest.Manifest) error {
 		if len(needed) > 0 {
 			p.Notes = append(p.Notes, fmt.Sprintf("%s has files in other Bazel packages; run Gazelle, or write asset_folder(name = %q) in %s", archive, buildfile.FolderName, buildfile.Quote(needed)))
 		}
-		if slices.ContainsFunc(pack.Sources, func(source manifest.Source) bool { return source.Generated }) {
-			p.Notes = append(p.Notes, fmt.Sprintf("%s has a generated folder; add the target that makes it to srcs in %s", archive, p.Build.Path))
+		if slices.ContainsFunc(pack.Sources, manifest.Source.TakesBuiltFiles) {
+			p.Notes = append(p.Notes, fmt.Sprintf("%s takes generated or converted files; add the targets that make them to srcs in %s", archive, p.Build.Path))
 		}
 	}
 	entries, err := os.ReadDir(dir)

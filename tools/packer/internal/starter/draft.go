@@ -10,137 +10,142 @@ import (
 	"unicode/utf8"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
 
-// pathologicNames are the archives of that game, which all are .vfs.
-var pathologicNames = []string{"Actors", "Fonts", "Geometries", "Scenes", "Scripts", "Sounds", "Strings", "Textures", "UI", "Video", "World"}
-
 // A draft is a manifest in the making.
 type draft struct {
 	findings
-	format archive.Format
-	packs  []draftPack
-	notes  []string
+	kind  Kind // of most packs
+	packs []draftPack
 }
 
 type draftPack struct {
-	manifest.Pack // without sources
-	dir           string
-	files         []formats.File // with paths below dir
+	name, dir  string
+	kind       Kind
+	forceNames bool
+	files      []formats.File // with paths below dir
 }
 
-// newDraft makes a pack of each folder, and one of the files beside them.
-func newDraft(found findings, format archive.Format) *draft {
-	d := &draft{findings: found, format: format}
-	rest := draftPack{dir: "."}
-	for _, file := range found.assets {
-		dir, below, isBelow := strings.Cut(file.Path, "/")
-		if clean, err := manifest.CleanDir(dir); !isBelow || err != nil || clean != dir || !utf8.ValidString(dir) {
-			rest.files = append(rest.files, file)
-			continue
+// newDraft makes a pack of each folder, and one of the files beside them. A LÖVE
+// game is a single archive, and is named after its folder.
+func newDraft(found findings, folderName string, chosen Kind) *draft {
+	d := &draft{findings: found}
+	if isLoveGame(found.assets) && chosen.or(love).format == love.format {
+		d.kind = chosen.or(love)
+		d.packs = []draftPack{{name: folderName, dir: ".", files: found.assets}}
+	} else {
+		var loose []formats.File
+		d.packs, loose = found.byFolder()
+		d.kind = chosen.or(guessKind(d.packs))
+		if len(loose) > 0 {
+			d.packs = append(d.packs, draftPack{name: "Root", dir: ".", files: loose})
 		}
-		if len(d.packs) == 0 || d.packs[len(d.packs)-1].dir != dir {
-			d.packs = append(d.packs, draftPack{dir: dir})
-		}
-		last := &d.packs[len(d.packs)-1]
-		file.Path = below
-		last.files = append(last.files, file)
 	}
-	d.format = cmp.Or(format, d.guessFormat())
-	if len(rest.files) > 0 {
-		d.packs = append(d.packs, rest)
-	}
+	names := newNamer(found.assets)
 	for i := range d.packs {
-		name, own := d.origin(d.packs[i].dir)
-		own = cmp.Or(format, own, d.format)
-		if known := pathologicName(name); own == archive.VFS && known != "" && name == d.packs[i].dir {
-			name = known
+		p := &d.packs[i]
+		p.kind = chosen.or(cmp.Or(p.kind, d.kind))
+		if p.kind == pathologic && p.name == p.dir {
+			p.name = cmp.Or(pathologicName(p.name), p.name)
 		}
-		d.packs[i].Pack = manifest.NewPack(d.freeName(name), own)
+		p.name = names.take(p.name)
 	}
-	d.note("as no assets", d.project)
-	d.note(`as archives (to change one, unpack it with "packer extract")`, slices.Concat(d.archives, d.outputs))
-	d.note("as broken links or special files", d.unreadable)
 	return d
 }
 
-func (d *draft) note(why string, paths []string) {
-	if len(paths) > 0 {
-		d.notes = append(d.notes, fmt.Sprintf("left out %s: %s", why, buildfile.Quote(paths)))
-	}
-}
-
-// origin returns the name and format of the archive that a folder came from, or
-// just the folder's name.
-func (d *draft) origin(dir string) (string, archive.Format) {
-	if dir == "." {
-		return "Root", ""
-	}
-	for _, name := range append([]string{dir}, d.archives...) {
-		stem := buildfile.TargetName(name)
-		if spec := archive.ByExtension(name); spec != nil && (name == dir || strings.EqualFold(stem, dir)) {
-			return stem, spec.Format
+// byFolder returns a pack for each folder that a manifest can name, and the other
+// files. A folder that was unpacked from an archive takes its name and kind.
+func (f findings) byFolder() (packs []draftPack, loose []formats.File) {
+	archiveOf := map[string]string{}
+	for _, name := range slices.Backward(f.archives) {
+		if kindOf(name) != (Kind{}) {
+			archiveOf[strings.ToLower(buildfile.TargetName(name))] = name
 		}
 	}
-	return dir, ""
-}
-
-func pathologicName(name string) string {
-	if i := slices.IndexFunc(pathologicNames, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 {
-		return pathologicNames[i]
+	for _, file := range f.assets {
+		dir, below, isBelow := strings.Cut(file.Path, "/")
+		if clean, err := manifest.CleanDir(dir); !isBelow || err != nil || clean != dir || !utf8.ValidString(dir) {
+			loose = append(loose, file)
+			continue
+		}
+		if len(packs) == 0 || packs[len(packs)-1].dir != dir {
+			p := draftPack{name: dir, dir: dir}
+			if origin := cmp.Or(archiveOf[strings.ToLower(dir)], dir); kindOf(origin) != (Kind{}) {
+				p.name, p.kind = buildfile.TargetName(origin), kindOf(origin)
+			}
+			packs = append(packs, p)
+		}
+		last := &packs[len(packs)-1]
+		file.Path = below
+		last.files = append(last.files, file)
 	}
-	return ""
+	return packs, loose
 }
 
-// guessFormat goes by the folders' archives or, with none, by their names.
-func (d *draft) guessFormat() archive.Format {
-	votes, pathologic := map[archive.Format]int{}, 0
-	for _, p := range d.packs {
-		_, format := d.origin(p.dir)
-		votes[format]++
-		if pathologicName(p.dir) != "" {
-			pathologic++
+// A namer hands out names that are good for a file and for a Bazel target, and
+// that no other pack or loose file has.
+type namer struct {
+	taken map[string]bool // in lower case
+	tries map[string]int  // for each wish, so that a thousand like it do not all count from 2
+}
+
+func newNamer(files []formats.File) namer {
+	n := namer{map[string]bool{}, map[string]int{}}
+	for _, file := range files {
+		if !strings.Contains(file.Path, "/") {
+			n.taken[strings.ToLower(file.Path)] = true
 		}
 	}
-	if votes[archive.VFS] > votes[archive.Fores] || votes[archive.Fores] == 0 && 2*pathologic > len(d.packs) {
-		return archive.VFS
-	}
-	return archive.Fores
+	return n
 }
 
-// freeName returns a name near the wish that is good for a file and for a Bazel
-// target, and that no other pack or loose file has.
-func (d *draft) freeName(wish string) string {
+func (n namer) take(wish string) string {
 	const longest = 40
-	name := []rune(strings.Map(func(r rune) rune {
+	letters := []rune(strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' {
 			return r
 		}
 		return '_'
 	}, wish))
-	base := string(name[:min(len(name), longest)])
-	for n, name := 2, base; ; n, name = n+1, fmt.Sprintf("%s_%d", base, n) {
-		isTaken := slices.ContainsFunc(d.packs, func(p draftPack) bool { return strings.EqualFold(p.Name, name) }) ||
-			slices.ContainsFunc(d.assets, func(file formats.File) bool { return file.Path == name })
-		if !isTaken && manifest.CheckName(name) == nil {
-			return name
+	base := string(letters[:min(len(letters), longest)])
+	name := base
+	for n.taken[strings.ToLower(name)] || manifest.CheckName(name) != nil {
+		n.tries[base]++
+		name = fmt.Sprintf("%s_%d", base, n.tries[base]+1)
+	}
+	n.taken[strings.ToLower(name)] = true
+	return name
+}
+
+// notes tell of all that no pack takes.
+func (d *draft) notes() []string {
+	var notes []string
+	add := func(why string, paths []string) {
+		if len(paths) > 0 {
+			notes = append(notes, fmt.Sprintf("left out as %s: %s", why, buildfile.Quote(paths)))
 		}
 	}
+	add("no assets", d.project)
+	add(`archives (to change one, unpack it with "packer extract")`, slices.Concat(d.archives, d.outputs))
+	for _, why := range reasons {
+		add(string(why), d.excluded[why])
+	}
+	return notes
 }
 
 // settleNames forces names in the packs that need it, and fails for those that
 // even then would not build.
 func (d *draft) settleNames() error {
 	var problems formats.Problems
-	for i := range d.packs {
-		p := &d.packs[i]
-		err := build.Job{Pack: p.Pack, Files: p.files}.Check(build.Options{})
-		if p.ForceNames = errors.Is(err, formats.ErrStrictName); p.ForceNames {
-			err = build.Job{Pack: p.Pack, Files: p.files}.Check(build.Options{})
+	for i, p := range d.packs {
+		job := build.Job{Pack: manifest.NewPack(p.name, p.kind.format), Files: p.files}
+		err := job.Check(build.Options{})
+		if errors.Is(err, formats.ErrStrictName) {
+			job.ForceNames, d.packs[i].forceNames = true, true
+			err = job.Check(build.Options{})
 		}
 		if err != nil {
 			problems = append(problems, err)
@@ -149,8 +154,8 @@ func (d *draft) settleNames() error {
 	return problems.Err()
 }
 
-// checkComplete makes sure that the manifest takes every asset. Its patterns
-// ignore case, so one that is meant for a folder can catch a file too.
+// checkComplete makes sure that the manifest takes every asset. Patterns ignore case,
+// so one that is meant for a folder can catch a file too.
 func (d *draft) checkComplete(m *manifest.Manifest) error {
 	var problems formats.Problems
 	for i, p := range d.packs {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -21,8 +21,8 @@ const manifestHead = `# Each pack becomes one archive, with its folder as the ro
 
 # These hold for every pack that does not say otherwise.
 defaults:
-  format: %s # vfs (Pathologic) or fores (FOnline, compressed)
-  # exclude: ["*.psd", "*.xcf"] # files and folders to leave out
+  format: %s # %s
+%s  # exclude: ["*.psd", "*.xcf"] # files and folders to leave out
   # max_size: 500 MiB # a larger archive fails the build
 
 packs:
@@ -30,21 +30,28 @@ packs:
 
 // text returns the manifest, with comments.
 func (d *draft) text() string {
-	text := fmt.Appendf(nil, manifestHead, d.format)
+	var extension string
+	if d.kind.extension != string(d.kind.format) {
+		extension = fmt.Sprintf("  extension: %s\n", scalar(d.kind.extension))
+	}
+	text := fmt.Appendf(nil, manifestHead, d.kind.format, archive.Choices("", ""), extension)
+	excluded := d.excludedByPack()
 	var indexed []string
 	for _, p := range d.packs {
-		text = fmt.Appendf(text, "  %s: # %s, %s\n    dir: %s\n", scalar(p.Name), console.Count(len(p.files), "file"), console.Size(formats.TotalSize(p.files)), scalar(p.dir))
-		if p.Format != d.format {
-			text = fmt.Appendf(text, "    format: %s # as the archive that it came from\n", p.Format)
+		text = fmt.Appendf(text, "  %s: # %s, %s\n    dir: %s\n", scalar(p.name), console.Count(len(p.files), "file"), console.Size(formats.TotalSize(p.files)), scalar(p.dir))
+		spec := p.kind.format.Spec()
+		if p.kind.format != d.kind.format {
+			text = fmt.Appendf(text, "    format: %s # as the archive that it came from\n", spec.Format)
 		}
-		if p.ForceNames && p.Format == archive.VFS {
-			text = append(text, "    names: force # some names have characters that pkutil refuses\n"...)
-		} else if p.ForceNames {
-			text = append(text, "    names: force # some paths differ only in case, and Windows would merge them\n"...)
+		if p.kind != d.kind && spec.Takes("extension") && (extension != "" || p.kind.extension != string(spec.Format)) {
+			text = fmt.Appendf(text, "    extension: %s\n", p.kind.extension)
 		}
-		text = append(text, d.excludeList(p)...)
-		if p.Format.Spec().TakesPatches {
-			indexed = append(indexed, scalar(p.Name))
+		if p.forceNames {
+			text = append(text, "    names: force # remove this, and a build lists the names that other tools or systems may not take\n"...)
+		}
+		text = append(text, d.excludeList(p.dir, excluded[p.dir])...)
+		if spec.TakesPatches {
+			indexed = append(indexed, scalar(p.name))
 		}
 	}
 	if len(indexed) > 0 {
@@ -53,49 +60,64 @@ func (d *draft) text() string {
 	return string(text)
 }
 
-func (d *draft) excludeList(p draftPack) string {
-	var list string
-	add := func(why string, patterns []string) {
+// excludedByPack returns, by the dir of each pack, the excluded paths below it.
+func (d *draft) excludedByPack() map[string]map[reason][]string {
+	byPack := map[string]map[reason][]string{".": {}}
+	for _, p := range d.packs {
+		byPack[p.dir] = map[reason][]string{}
+	}
+	for why, paths := range d.excluded {
+		for _, path := range paths {
+			dir, below, isBelow := strings.Cut(path, "/")
+			if !isBelow || byPack[dir] == nil {
+				dir, below = ".", path
+			}
+			byPack[dir][why] = append(byPack[dir][why], below)
+		}
+	}
+	return byPack
+}
+
+func (d *draft) excludeList(dir string, excluded map[reason][]string) string {
+	var list []byte
+	add := func(comment string, patterns []string) {
 		if len(patterns) > 0 {
-			list += "      # " + why + "\n"
+			list = fmt.Appendf(list, "      # %s\n", comment)
 		}
 		for _, pattern := range patterns {
-			list += "      - " + scalar(pattern) + "\n"
+			list = fmt.Appendf(list, "      - %s\n", scalar(pattern))
 		}
 	}
-	var unreadable, folders []string
-	for _, path := range d.unreadable {
-		if below, ok := manifest.Below(p.dir, path); ok && (p.dir != "." || !d.hasPackFor(path)) {
-			unreadable = append(unreadable, below)
-		}
+	for _, why := range reasons {
+		add(fmt.Sprintf("Left out as %s.", why), exactPatterns(excluded[why]))
 	}
-	add("Broken links and special files.", exactPatterns(unreadable))
-	if p.dir == "." {
-		built := slices.Clone(d.archives)
+	if dir == "." {
+		var folders []string
 		for _, other := range d.packs[:len(d.packs)-1] {
 			folders = append(folders, other.dir)
 		}
-		if !slices.Contains(folders, outFolder) && !slices.ContainsFunc(p.files, func(file formats.File) bool { return strings.EqualFold(file.Path, outFolder) }) {
+		built := slices.Clone(d.archives)
+		if !slices.ContainsFunc(d.assets, func(file formats.File) bool {
+			top, _, _ := strings.Cut(file.Path, "/")
+			return strings.EqualFold(top, outFolder)
+		}) {
 			built = append(built, outFolder)
 		}
 		add("The other packs. A new folder goes into this one until it is listed here.", exactPatterns(folders))
 		add("Archives.", exactPatterns(built))
 		add("The project's own files.", projectFiles)
 	}
-	if list == "" {
+	if list == nil {
 		return ""
 	}
-	return "    exclude:\n" + list
+	return "    exclude:\n" + string(list)
 }
 
-func (d *draft) hasPackFor(path string) bool {
-	return slices.ContainsFunc(d.packs, func(p draftPack) bool { return strings.HasPrefix(path, p.dir+"/") })
-}
+// escaper takes the meaning from a pattern's signs. There is no way to spell a quote or a backslash.
+var escaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", ",", "[,]", ";", "[;]", "|", "[|]", `"`, "?", `\`, "?")
 
 // exactPatterns returns a pattern for each path that has no other meaning.
 func exactPatterns(paths []string) []string {
-	// A pattern has no way to spell a quote or a backslash.
-	escaper := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `"`, "?", `\`, "?")
 	patterns := make([]string, len(paths))
 	for i, path := range paths {
 		patterns[i] = "/" + escaper.Replace(strings.ToValidUTF8(path, "\\"))
@@ -103,9 +125,11 @@ func exactPatterns(paths []string) []string {
 	return patterns
 }
 
+var plainScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL/][\pL\d_./-]*$`) })
+
 // scalar quotes text unless YAML would read it as the same string without.
 func scalar(text string) string {
-	if regexp.MustCompile(`^[\pL/][\pL\d_./-]*$`).MatchString(text) &&
+	if plainScalar().MatchString(text) &&
 		!slices.Contains([]string{"null", "true", "false", "yes", "no", "on", "off"}, strings.ToLower(text)) {
 		return text
 	}

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
 
 // A File is one that a project needs.
@@ -39,8 +39,8 @@ const attributes = `# An archive holds each asset's exact bytes, so Git must not
 `
 
 // Propose looks at dir, and changes nothing. It keeps to the manifest that is
-// there, if any. An empty format is guessed.
-func Propose(ctx context.Context, dir string, format archive.Format, threads int) (Project, error) {
+// there, if any.
+func Propose(ctx context.Context, dir string, kind Kind, threads int) (Project, error) {
 	project := Project{Manifest: newFile(dir, manifest.FileName), Attributes: newFile(dir, ".gitattributes")}
 	project.Attributes.Text = attributes
 	var m *manifest.Manifest
@@ -48,7 +48,7 @@ func Propose(ctx context.Context, dir string, format archive.Format, threads int
 	if project.Manifest.Exists {
 		m, err = manifest.Load(project.Manifest.Path)
 	} else {
-		m, err = project.proposeManifest(ctx, dir, format, threads)
+		m, err = project.proposeManifest(ctx, dir, kind, threads)
 	}
 	if err != nil {
 		return project, err
@@ -62,24 +62,34 @@ func newFile(dir, name string) File {
 	return File{Path: path, Exists: !errors.Is(err, fs.ErrNotExist)}
 }
 
-func (p *Project) proposeManifest(ctx context.Context, dir string, format archive.Format, threads int) (*manifest.Manifest, error) {
-	found, err := survey(ctx, dir, threads)
+func (p *Project) proposeManifest(ctx context.Context, dir string, kind Kind, threads int) (*manifest.Manifest, error) {
+	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	draft := newDraft(found, format)
+	out := filepath.Join(dir, outFolder)
+	found, err := survey(ctx, dir, build.NewCheckout(&manifest.Manifest{Path: p.Manifest.Path}, out, nil).CheckLink, threads)
+	if err != nil {
+		return nil, err
+	}
+	draft := newDraft(found, filepath.Base(absolute), kind)
 	if len(draft.packs) == 0 {
 		return nil, fmt.Errorf(`%s has no assets; put each category in a folder there, or unpack an archive with "packer extract"`, dir)
 	}
 	if err := draft.settleNames(); err != nil {
 		return nil, err
 	}
-	p.Manifest.Text, p.Notes = draft.text(), draft.notes
+	p.Manifest.Text, p.Notes = draft.text(), draft.notes()
 	m, err := manifest.Parse(p.Manifest.Path, []byte(p.Manifest.Text))
 	if err != nil {
 		return nil, err
 	}
-	return m, draft.checkComplete(m)
+	if err := draft.checkComplete(m); err != nil {
+		return nil, err
+	}
+	// Nothing is written that would not build.
+	_, err = build.NewPlan(ctx, build.NewCheckout(m, out, nil), m.Packs, threads)
+	return m, err
 }
 
 // Write creates the files that do not exist: all of them or none.

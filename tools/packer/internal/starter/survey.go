@@ -19,7 +19,21 @@ import (
 
 // projectFiles are the patterns for what sits beside a manifest, now or later,
 // and is no asset.
-var projectFiles = []string{"/.*", "/MODULE.bazel", "/MODULE.bazel.lock", "/REPO.bazel", "/WORKSPACE.bazel", "/report.html"}
+var projectFiles = []string{"/.*", "/*.bazel", "/*.bazelrc", "/*.bzl", "/MODULE.bazel.lock", "/report.html"}
+
+// outFolder is where "packer build" writes by default.
+const outFolder = "out"
+
+// A reason is why something that lies among the assets is excluded by name.
+type reason string
+
+const (
+	secret      reason = "possible secrets"
+	unreadable  reason = "broken links or special files"
+	linkOutside reason = "links that lead out of the project"
+)
+
+var reasons = []reason{secret, unreadable, linkOutside}
 
 // findings sort a folder's contents. All lists are in path order.
 type findings struct {
@@ -27,73 +41,85 @@ type findings struct {
 	// archives are those at the top, and outputs those in the folder "out" if
 	// it holds nothing else.
 	archives, outputs []string
-	// project holds what matches projectFiles, and unreadable what is neither a
-	// file nor a folder, as a broken link.
-	project, unreadable []string
+	// project holds what matches projectFiles.
+	project  []string
+	excluded map[reason][]string
 }
 
-func survey(ctx context.Context, dir string, threads int) (findings, error) {
-	var found findings
+func survey(ctx context.Context, dir string, checkLink func(diskPath string) error, threads int) (findings, error) {
+	found := findings{excluded: map[reason][]string{}}
 	var mutex sync.Mutex
-	setAside := func(list *[]string, path string) bool {
-		mutex.Lock()
-		defer mutex.Unlock()
-		*list = append(*list, path)
-		return true
-	}
 	project := manifest.NewPatterns(projectFiles)
 	files, err := scan.Tree(ctx, dir, scan.Options{
-		Threads: threads,
-		Keep:    manifest.Filter{}.Keeps,
+		Threads:     threads,
+		Keep:        manifest.Filter{}.Keeps,
+		SkipOutputs: true,
 		Prune: func(path string, entry fs.FileInfo) bool {
-			switch {
-			case manifest.IsLitter(entry.Name()) || scan.IsBazelLink(entry):
+			if manifest.IsLitter(entry.Name()) || scan.IsBazelLink(entry) || slices.Contains(buildfile.BuildFileNames(), path) && !entry.IsDir() {
 				return true
-			case !strings.Contains(path, "/") && project.Match(path):
-				return setAside(&found.project, path)
 			}
-			return isUnreadable(filepath.Join(dir, path), entry) && setAside(&found.unreadable, path)
+			isProjects := !strings.Contains(path, "/") && project.Match(path)
+			why := reasonToExclude(filepath.Join(dir, path), entry, checkLink)
+			mutex.Lock()
+			defer mutex.Unlock()
+			if isProjects {
+				found.project = append(found.project, path)
+			} else if why != "" {
+				found.excluded[why] = append(found.excluded[why], path)
+			}
+			return isProjects || why != ""
 		},
 	})
 	slices.SortFunc(files, func(a, b formats.File) int { return strings.Compare(a.Path, b.Path) })
 	slices.Sort(found.project)
-	slices.Sort(found.unreadable)
-
-	isInOut := func(file formats.File) bool { return strings.HasPrefix(file.Path, outFolder+"/") }
-	outIsCategory := slices.ContainsFunc(files, func(file formats.File) bool { return isInOut(file) && !isBuilt(file.Path) })
-	for _, file := range files {
-		switch {
-		case isInOut(file) && !outIsCategory:
-			found.outputs = append(found.outputs, file.Path)
-		case !strings.Contains(file.Path, "/") && (isBuilt(file.Path) || isExtractedZip(file.Path, files)):
-			found.archives = append(found.archives, file.Path)
-		default:
-			found.assets = append(found.assets, file)
-		}
+	for _, paths := range found.excluded {
+		slices.Sort(paths)
 	}
+	found.sortOut(files)
 	return found, err
 }
 
-// outFolder is where "packer build" writes by default.
-const outFolder = "out"
-
-func isUnreadable(diskPath string, entry fs.FileInfo) bool {
-	if entry.Mode().IsRegular() || entry.IsDir() {
-		return false
+// reasonToExclude returns why a build would stop at an entry, or "".
+func reasonToExclude(diskPath string, entry fs.FileInfo, checkLink func(string) error) reason {
+	if manifest.IsSecret(entry.Name()) {
+		return secret
 	}
-	target, err := os.Stat(diskPath)
-	return err != nil || !target.IsDir() && !target.Mode().IsRegular() && !scan.IsLink(target)
+	if entry.Mode().IsRegular() || entry.IsDir() {
+		return ""
+	}
+	if target, err := os.Stat(diskPath); err != nil || !target.IsDir() && !target.Mode().IsRegular() && !scan.IsLink(target) {
+		return unreadable
+	}
+	if checkLink(diskPath) != nil {
+		return linkOutside
+	}
+	return ""
+}
+
+// sortOut tells the assets from the archives that were built or unpacked here.
+func (f *findings) sortOut(files []formats.File) {
+	folders, outIsCategory := map[string]bool{}, false
+	for _, file := range files {
+		if folder, _, isBelow := strings.Cut(file.Path, "/"); isBelow {
+			folders[strings.ToLower(folder)] = true
+			outIsCategory = outIsCategory || folder == outFolder && !isBuilt(file.Path)
+		}
+	}
+	for _, file := range files {
+		// A plain .zip is as likely an asset as a pack, unless its folder lies beside it.
+		mayBeAsset := strings.EqualFold(filepath.Ext(file.Path), "."+string(anyExtension())) && !folders[strings.ToLower(buildfile.TargetName(file.Path))]
+		switch {
+		case strings.HasPrefix(file.Path, outFolder+"/") && !outIsCategory:
+			f.outputs = append(f.outputs, file.Path)
+		case !strings.Contains(file.Path, "/") && isBuilt(file.Path) && !mayBeAsset:
+			f.archives = append(f.archives, file.Path)
+		default:
+			f.assets = append(f.assets, file)
+		}
+	}
 }
 
 // isBuilt reports whether a file is of a kind that the packer writes.
 func isBuilt(path string) bool {
-	return archive.ByExtension(path) != nil && !strings.EqualFold(filepath.Ext(path), ".zip") || strings.EqualFold(filepath.Ext(path), filepath.Ext(fores.IndexName))
-}
-
-// isExtractedZip tells a pack from a ZIP that is an asset, by its folder.
-func isExtractedZip(path string, files []formats.File) bool {
-	return strings.EqualFold(filepath.Ext(path), ".zip") && slices.ContainsFunc(files, func(file formats.File) bool {
-		folder, _, isBelow := strings.Cut(file.Path, "/")
-		return isBelow && strings.EqualFold(folder, buildfile.TargetName(path))
-	})
+	return archive.ByExtension(path) != nil || strings.EqualFold(filepath.Ext(path), filepath.Ext(fores.IndexName))
 }
