@@ -1,5 +1,6 @@
 """Rules that pack game assets into reproducible archives."""
 
+load("//rules/private:asset_convert.bzl", _asset_convert = "asset_convert")
 load("//rules/private:asset_files.bzl", _asset_files = "asset_files")
 load("//rules/private:asset_folder.bzl", _asset_folder = "asset_folder")
 load("//rules/private:asset_golden_test.bzl", _asset_golden_test = "asset_golden_test")
@@ -10,6 +11,7 @@ load("//rules/private:asset_packs.bzl", _asset_packs = "asset_packs")
 load("//rules/private:asset_publish.bzl", _asset_publish = "asset_publish")
 load("//rules/private:asset_release.bzl", _asset_release = "asset_release")
 
+asset_convert = _asset_convert
 asset_files = _asset_files
 asset_folder = _asset_folder
 asset_golden_test = _asset_golden_test

@@ -1,9 +1,9 @@
 """The actions that turn one pack's settings and files into its archive."""
 
 load(":formats.bzl", "format_of")
+load(":groups.bzl", "add_groups", "split_groups")
 load(":packer.bzl", "new_params", "run_packer")
 load(":providers.bzl", "AssetPackInfo", "PackSettingsInfo")
-load(":sources.bzl", "add_groups", "split_groups")
 
 visibility("private")
 
@@ -35,7 +35,7 @@ def _listing(ctx, archive):
     )
     return listing
 
-def write_archive(ctx, settings, base, groups):
+def write_archive(ctx, settings, base, groups, **about):
     """Declares the actions of a rule that has the attributes `out` and `shards`.
 
     None of them reads the manifest, so only a change to this pack reruns them.
@@ -45,6 +45,7 @@ def write_archive(ctx, settings, base, groups):
       settings: The file with the pack's resolved settings.
       base: The `package_path` that the settings' folders start from.
       groups: The results of `file_group`.
+      **about: More params for the action that writes the archive.
 
     Returns:
       The rule's providers.
@@ -53,7 +54,7 @@ def write_archive(ctx, settings, base, groups):
     if ctx.attr.shards < 1:
         fail("shards of %s is %d, and must be 1 or more." % (archive.basename, ctx.attr.shards))
     if ctx.attr.shards == 1:
-        params = new_params(ctx, settings = settings, base = base)
+        params = new_params(ctx, settings = settings, base = base, **about)
         run_packer(
             ctx,
             "pack",
@@ -73,7 +74,7 @@ def write_archive(ctx, settings, base, groups):
         run_packer(
             ctx,
             "link",
-            new_params(ctx, settings = settings, archive = shards),
+            new_params(ctx, settings = settings, archive = shards, **about),
             inputs = [settings] + shards,
             output = archive,
             mnemonic = "AssetLink",

@@ -1,39 +1,58 @@
 """Implements `asset_files`."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
+load(":glob.bzl", "GLOB_ATTRS", "files_among")
+load(":groups.bzl", "file_group")
 load(":providers.bzl", "AssetSourcesInfo")
-load(":sources.bzl", "check_packages", "file_group", "merge_sources")
+load(":sources.bzl", "check_packages", "hidden_files", "merge_sources", "places_files")
 
 visibility("//rules/...")
 
 def _asset_files_impl(ctx):
-    sources = merge_sources(ctx)
-    check_packages(sources.packages, "srcs")
-    for group in sources.groups:
-        if "dir" in group.placing:
-            fail("%s has already placed its files. List it in the pack's srcs instead." % group.label)
-
-    by_package = {}
+    files = {ctx.label.package: []}
+    hidden = {ctx.label.package: hidden_files(ctx, ctx.files.srcs) if ctx.attr.on_disk else []}
     for src in ctx.attr.srcs:
-        by_package.setdefault(src.label.package, []).append(src[DefaultInfo].files)
+        if places_files(src):
+            fail("%s has already placed its files. List it in the pack's srcs instead." % src.label)
+        files.setdefault(src.label.package, []).append(src[DefaultInfo].files)
+        for group in src[AssetSourcesInfo].groups if AssetSourcesInfo in src else []:
+            hidden.setdefault(src.label.package, []).extend(group.hidden)
+    check_packages(merge_sources(ctx.label, ctx.attr.srcs).packages, "srcs")
+
     groups = [
-        file_group(ctx.label, depset(transitive = files), strip = paths.join(package, ctx.attr.strip_prefix).lstrip("/"), dir = ctx.attr.dir)
-        for package, files in by_package.items()
+        file_group(
+            ctx.label,
+            depset(transitive = files[package]),
+            hidden = hidden.get(package, []),
+            strip = paths.join(package, ctx.attr.strip_prefix).lstrip("/"),
+            dir = ctx.attr.dir,
+        )
+        for package in files
     ]
     return [
         DefaultInfo(files = depset(transitive = [group.files for group in groups])),
         AssetSourcesInfo(groups = groups, packages = {}),
     ]
 
-asset_files = rule(
+_asset_files = rule(
     implementation = _asset_files_impl,
-    doc = """Places files of other packages, other repositories and tree artifacts under a `generated` folder.
-
-A file goes to `dir`, followed by its path from the package of its label in `srcs`, less `strip_prefix`.""",
     attrs = {
-        "dir": attr.string(doc = "The folder to put them in: from the manifest, or from the package of an `asset_pack`."),
-        "srcs": attr.label_list(allow_files = True, doc = "Files, tree artifacts and `asset_folder` targets."),
-        "strip_prefix": attr.string(doc = """Folders to remove from the start of each path. With a leading `/`, paths
-start at the root of the file's repository. A file outside the prefix is an error."""),
+        "dir": attr.string(),
+        "on_disk": GLOB_ATTRS["on_disk"],
+        "srcs": attr.label_list(allow_files = True),
+        "strip_prefix": attr.string(),
     },
+    provides = [AssetSourcesInfo],
 )
+
+def asset_files(name, srcs = [], dir = "", strip_prefix = "", **kwargs):
+    """Places each file at `dir`, followed by its path from the package of its label, less `strip_prefix`.
+
+    Args:
+      name: The target to list in the pack's `srcs`.
+      srcs: Files, tree artifacts and `asset_folder` targets.
+      dir: A folder, from the manifest or from the package of an `asset_pack`.
+      strip_prefix: Folders that every path must start with. A leading `/` is the root of the file's repository.
+      **kwargs: Common attributes.
+    """
+    _asset_files(name = name, srcs = srcs, dir = dir, strip_prefix = strip_prefix, on_disk = files_among(srcs), **kwargs)

@@ -20,7 +20,7 @@ def _golden_impl(ctx):
 
 _ATTRS = {
     "golden": attr.string(),
-    "packs": attr.label_list(allow_empty = False, allow_files = [".foindex", ".fores", ".vfs"]),
+    "packs": attr.label_list(allow_empty = False, allow_files = True),
     "sums": attr.label_list(allow_files = True),
     "update": attr.string(),
 }

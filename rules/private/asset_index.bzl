@@ -1,15 +1,21 @@
 """Implements `asset_index`."""
 
+load(":formats.bzl", "format_of")
 load(":packer.bzl", "new_params", "run_packer")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//rules/...")
 
+def _counts(file):
+    # The pack that is built into the game can have any format. The index starts after it.
+    return format_of(file.basename).takes_patches or file.basename.rpartition(".")[0] == "Embedded"
+
 def _asset_index_impl(ctx):
     index = ctx.outputs.out or ctx.actions.declare_file(ctx.label.name + ".foindex")
-    archives = [file for file in ctx.files.packs if file.extension == "fores"]
-    if not archives:
-        fail("packs has no .fores archive, and an index covers no other kind.")
+    for pack in ctx.attr.packs:
+        if not any([_counts(file) for file in pack[DefaultInfo].files.to_list()]):
+            fail("%s has no archive of a format that an index can cover. Take it out of packs." % pack.label)
+    archives = [file for file in ctx.files.packs if _counts(file)]
     run_packer(
         ctx,
         "index",
@@ -23,12 +29,13 @@ def _asset_index_impl(ctx):
 
 asset_index = rule(
     implementation = _asset_index_impl,
-    doc = "Builds a `.foindex` over `.fores` archives. For the packs of one manifest, use its `index` instead.",
+    doc = "Builds an index over packs that share no manifest.",
     attrs = {
         "out": attr.output(doc = "The index. By default `NAME.foindex`; the engine reads `Resources.foindex`."),
         "packs": attr.label_list(
             mandatory = True,
-            allow_files = [".fores"],
+            allow_empty = False,
+            allow_files = True,
             doc = "The archives in the game's order: later ones win.",
         ),
     },

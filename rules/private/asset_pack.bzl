@@ -1,9 +1,14 @@
 """Implements `asset_pack`."""
 
+load("@bazel_skylib//lib:paths.bzl", "paths")
 load(":archive.bzl", "write_archive")
+load(":formats.bzl", "FORMATS", "format_of")
+load(":glob.bzl", "GLOB_ATTRS", "files_among", "files_in", "glob_folders", "packages_in", "top_level")
+load(":groups.bzl", "add_hidden", "file_group")
 load(":packer.bzl", "new_params", "run_packer")
-load(":providers.bzl", "AssetPackInfo")
-load(":sources.bzl", "check_packages", "merge_sources", "package_path")
+load(":patterns.bzl", "contains")
+load(":providers.bzl", "AssetPackInfo", "AssetSourcesInfo")
+load(":sources.bzl", "check_inside", "check_related", "globbed_sources", "hidden_files", "merge_sources", "missing_packages", "narrow_groups", "package_path", "package_prefix")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//rules/...")
@@ -25,47 +30,129 @@ _UNSET = {
 def _as_strings(value):
     return value if type(value) == "list" else [str(value)]
 
+def _format_keys(ctx):
+    out = ctx.outputs.out
+    row = format_of(out.basename)
+    if ctx.attr.format not in ("", row.name):
+        fail("format is %r, but out is %r, which makes it %r. Mend one of them." % (ctx.attr.format, out.basename, row.name))
+    if out.extension not in row.extensions and not (row.any_extension and ctx.attr.format):
+        fail("out is {}. End it in .{}, which chooses the format; for another extension, also write format = {}.".format(
+            repr(out.basename),
+            ", .".join([extension for known in FORMATS for extension in known.extensions]),
+            " or ".join([repr(known.name) for known in FORMATS if known.any_extension]),
+        ))
+    return {"format": row.name} | ({"extension": out.extension} if row.any_extension else {})
+
+def _skipped_packages(ctx, folder, groups):
+    """Returns the packages below `dir` at which a glob in `srcs` seems to have stopped."""
+    below = [sub for sub in ctx.attr.subpackages if contains(folder, package_path(ctx.label, sub))]
+    if not below:
+        return []
+    files = [file for group in groups if not group.placing for file in group.files.to_list()]
+    if folder == package_path(ctx.label):
+        # Without a `dir`, only the files show which folders are meant.
+        prefix = package_prefix(ctx.label)
+        meant = {file.short_path.removeprefix(prefix).partition("/")[0]: True for file in files if file.owner.package == ctx.label.package}
+        if not meant or any([name not in meant for name in ctx.attr.top_level]):
+            below = [sub for sub in below if sub.partition("/")[0] in meant]
+    drawn_on = {package_path(file.owner): True for file in files}
+    return [sub for sub in [package_path(ctx.label, sub) for sub in below] if sub not in drawn_on]
+
+def _listed_sources(ctx, folder):
+    sources = merge_sources(ctx.label, ctx.attr.srcs + ctx.attr.extra_srcs)
+    if ctx.attr.sample and sources.groups and all([group.package not in (None, package_path(ctx.label)) for group in sources.groups]):
+        fail("srcs has only other packages, so %s would be left out. Write extra_srcs in place of srcs, which adds to all of dir." % ctx.attr.sample[0])
+    hidden = hidden_files(ctx, ctx.files.srcs) if ctx.attr.on_disk else []
+    return AssetSourcesInfo(
+        groups = sources.groups + ([file_group(ctx.label, depset(), hidden = hidden)] if hidden else []),
+        packages = {None: _skipped_packages(ctx, folder, sources.groups)} | sources.packages,
+    )
+
 def _asset_pack_impl(ctx):
-    if ctx.outputs.out.extension not in ("fores", "vfs"):
-        fail("out is %r. End it in .fores or .vfs, which chooses the format." % ctx.outputs.out.basename)
-    sources = merge_sources(ctx)
-    check_packages(sources.packages, "srcs")
+    base = package_path(ctx.label)
+    folder = package_path(ctx.label, ctx.attr.dir)
+    if ctx.attr.takes_dir:
+        sources = merge_sources(ctx.label, ctx.attr.extra_srcs, globbed_sources(ctx))
+        check_inside(sources.packages, "extra_srcs", [folder])
+    else:
+        sources = _listed_sources(ctx, folder)
+    check_related(ctx.attr.srcs + ctx.attr.extra_srcs, "srcs", [folder])
+    groups = narrow_groups(sources.groups, [folder])
 
     keys = {key: getattr(ctx.attr, key) for key, unset in _UNSET.items() if getattr(ctx.attr, key) != unset}
-    keys |= {"dir": ctx.attr.dir, "format": ctx.outputs.out.extension, "generated": True}
+    keys |= _format_keys(ctx) | {"dir": ctx.attr.dir, "generated": True}
     settings = ctx.actions.declare_file(ctx.label.name + ".settings.json")
+    params = new_params(
+        ctx,
+        pack = ctx.outputs.out.basename,
+        base = base,
+        keys = json.encode({key: _as_strings(value) for key, value in keys.items()}),
+        # Only the packer can tell whether `exclude` covers them.
+        missing = missing_packages(sources.packages, [folder]),
+    )
+    add_hidden(params, groups)
     run_packer(
         ctx,
         "attributes",
-        new_params(ctx, pack = ctx.outputs.out.basename, keys = json.encode({key: _as_strings(value) for key, value in keys.items()})),
+        params,
         inputs = [],
         output = settings,
         mnemonic = "AssetSettings",
         progress_message = "Reading the settings of %{label}",
     )
-    return write_archive(ctx, settings, package_path(ctx.label), sources.groups)
+    return write_archive(ctx, settings, base, groups)
 
-asset_pack = rule(
+_asset_pack = rule(
     implementation = _asset_pack_impl,
-    doc = """Builds one archive without a manifest.
-
-A file keeps its path from this package. Files from elsewhere go through `asset_files`.""",
-    attrs = {
-        "allow_empty": attr.bool(doc = "Whether `srcs`, or a pattern of `include`, may give no file."),
-        "dedup": attr.bool(default = True, doc = "`.fores`: whether files with equal bytes share one payload."),
-        "dir": attr.string(default = ".", doc = "The folder, from this package, whose tree becomes the archive's root."),
-        "exclude": attr.string_list(doc = "Patterns of files to leave out, as in the manifest."),
-        "include": attr.string_list(doc = "Patterns of files to take, as in the manifest."),
-        "level": attr.int(default = -1, doc = "`.fores`: the compression level, 0 to 9. -1 gives the manifest's default."),
-        "max_size": attr.string(doc = "The size, such as `500 MiB`, above which the build fails."),
-        "min_gain": attr.int(default = -1, doc = "`.fores`: the percentage that compression must save. -1 gives the manifest's default."),
-        "names": attr.string(doc = "`strict` or `force`, as in the manifest."),
-        "out": attr.output(mandatory = True, doc = "The archive. Its extension, `.fores` or `.vfs`, chooses the format."),
-        "prefix": attr.string(doc = "A folder in the archive to put the tree under."),
-        "shards": attr.int(default = 1, doc = "`.fores`: the number of actions that compress it."),
-        "srcs": attr.label_list(allow_files = True, doc = "Files, tree artifacts, `asset_folder` and `asset_files`."),
-        "timestamp": attr.string(doc = "`.vfs`: the time of every entry, in RFC 3339."),
+    attrs = GLOB_ATTRS | {
+        "allow_empty": attr.bool(),
+        "dedup": attr.bool(default = True),
+        "dir": attr.string(),
+        "exclude": attr.string_list(),
+        "extra_srcs": attr.label_list(allow_files = True),
+        "format": attr.string(),
+        "include": attr.string_list(),
+        "level": attr.int(default = -1),
+        "max_size": attr.string(),
+        "min_gain": attr.int(default = -1),
+        "names": attr.string(),
+        "out": attr.output(mandatory = True),
+        "prefix": attr.string(),
+        "sample": attr.string_list(doc = "One checked-in file below `dir`, if that has sub-packages."),
+        "shards": attr.int(),
+        "srcs": attr.label_list(allow_files = True),
+        "takes_dir": attr.bool(doc = "Whether `globbed` stands in for `srcs`."),
+        "timestamp": attr.string(),
+        "top_level": attr.string_list(doc = "The names in the package's own folder."),
     },
     provides = [AssetPackInfo],
     toolchains = [TOOLCHAIN_TYPE],
 )
+
+def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", shards = 1, **kwargs):
+    """Builds one archive without a manifest.
+
+    Args:
+      name: The target.
+      out: The archive. Its extension chooses the format.
+      dir: The folder, from this package, whose tree becomes the archive's root.
+      srcs: The files to take from `dir`. By default all, under the guards of `asset_packs`.
+      extra_srcs: The targets with files from elsewhere.
+      format: `"zip"`, for an extension of your own.
+      shards: The number of actions that compress it.
+      **kwargs: The manifest's `allow_empty`, `dedup`, `exclude`, `include`, `level`, `max_size`, `min_gain`,
+        `names`, `prefix` and `timestamp`.
+    """
+
+    # A macro cannot look into a select(), so the rule then picks from the whole package.
+    folder = "." if type(dir) == "select" else dir
+    if srcs == None:
+        found = glob_folders([folder]) | {"takes_dir": True}
+    else:
+        subpackages = packages_in([folder])
+        found = {"on_disk": files_among(srcs), "srcs": srcs, "subpackages": subpackages}
+        if subpackages and paths.normalize(folder) == ".":
+            found["top_level"] = top_level()
+        elif subpackages:
+            found["sample"] = files_in([folder])[:1]
+    _asset_pack(name = name, out = out, dir = dir, extra_srcs = extra_srcs, format = format, shards = shards, **(found | kwargs))

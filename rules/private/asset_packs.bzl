@@ -9,18 +9,37 @@ visibility("//rules/...")
 
 _INDEX = "Resources.foindex"
 
+def _is_select(value):
+    return type(value) == "select"
+
 def _check_archives(packs, **by_archive):
     if not packs:
-        fail("packs is empty. Name each pack of the manifest, as in packs = {\"Textures.fores\": [\"textures\"]}.")
+        fail("packs is empty. Name each pack of the manifest, as in packs = {\"Textures.zip\": [\"textures\"]}.")
     for archive, folders in packs.items():
-        if "/" in archive or not archive.endswith((".fores", ".vfs")):
-            fail("packs has the key %r. Write the archive's file name, which ends in .fores or .vfs." % archive)
-        if type(folders) != "list":
-            fail("packs[%r] is a %s. Write a list of folders; a select() belongs in srcs." % (archive, type(folders)))
+        if "/" in archive or "." not in archive[1:]:
+            fail("packs has the key %r. Write the archive's file name, with its extension." % archive)
+        if type(folders) not in ("list", "select"):
+            fail("packs[%r] is a %s. Write a list of folders." % (archive, type(folders)))
     for attribute, values in by_archive.items():
         for archive in values:
             if archive not in packs:
                 fail("%s has the key %r, which packs lacks. Write one of: %s." % (attribute, archive, ", ".join(packs)))
+
+def _refuse_selects(**attributes):
+    for attribute, value in attributes.items():
+        if _is_select(value):
+            fail(("{} is a select(), but Bazel must know a call's outputs before it resolves one. Write the select() in manifest, or in an " +
+                  "archive's entry of packs, srcs, exclude or shards. For other archives, write a second call with its own " +
+                  "out_dir and target_prefix.").format(attribute))
+
+def _glob(manifest, folders, exclude):
+    if _is_select(manifest) or _is_select(folders):
+        # A macro cannot look into a select(), so the rule picks from the whole package.
+        return glob_folders(["."])
+    base = paths.dirname(manifest.name)
+    patterns = [] if _is_select(exclude) else [paths.normalize(paths.join(base, pattern)) for pattern in exclude]
+    found = glob_folders([paths.join(base, folder) for folder in folders], [pattern for pattern in patterns if not pattern.startswith("../")])
+    return found | {"globbed_from": base or "."}
 
 def asset_packs(
         name,
@@ -35,46 +54,41 @@ def asset_packs(
         **kwargs):
     """Builds the archives that a manifest describes.
 
-    Declares one target for each archive (`:Textures` for `Textures.fores`), and `name` for all of them.
-
     Args:
       name: The target with all archives and the index.
-      packs: For each archive's file name, its folders as the manifest has them.
-      manifest: The manifest, a file of this package.
-      srcs: For an archive, the targets with what no glob here finds: generated files, `asset_folder` and
-        `asset_files`. A value may be a `select()`.
-      exclude: For an archive, `glob` patterns, from the manifest's folder, of files that are not to be inputs.
+      packs: For each archive's file name, all its folders, as the manifest has them.
+      manifest: A file of this package.
+      srcs: For an archive, the targets with files from elsewhere.
+      exclude: For an archive, `glob` patterns, from the manifest, of files that are not to be inputs.
         The manifest must exclude them too.
-      shards: For a `.fores` archive, the number of actions that compress it.
+      shards: For a compressed archive, the number of actions that compress it.
       index: Whether the manifest has an `index`. Adds `Resources.foindex`.
       target_prefix: Goes before the name of each archive's target.
-      out_dir: The folder for the outputs, below the package's output folder.
-      **kwargs: Common attributes, such as `visibility` and `tags`, for all targets.
+      out_dir: A folder for the outputs.
+      **kwargs: Common attributes, for all targets.
     """
+    _refuse_selects(packs = packs, srcs = srcs, exclude = exclude, shards = shards, index = index, target_prefix = target_prefix, out_dir = out_dir)
     _check_archives(packs, srcs = srcs, exclude = exclude, shards = shards)
-    manifest = native.package_relative_label(manifest)
-    if manifest != native.package_relative_label(":" + manifest.name):
-        fail("The manifest %s is in another package, where this one cannot glob. Call asset_packs there." % manifest)
-    base = paths.dirname(manifest.name)
+    if not _is_select(manifest):
+        manifest = native.package_relative_label(manifest)
+        if manifest != native.package_relative_label(":" + manifest.name):
+            fail("The manifest %s is in another package, where this one cannot glob. Call asset_packs there." % manifest)
 
     targets = []
     for archive, folders in packs.items():
         targets.append(target_prefix + archive.rpartition(".")[0])
         patterns = exclude.get(archive, [])
-        found = glob_folders(
-            [paths.join(base, folder) for folder in folders],
-            exclude = [manifest.name] + [paths.normalize(paths.join(base, pattern)) for pattern in patterns],
-        )
         manifest_pack(
             name = targets[-1],
             out = paths.join(out_dir, archive),
             manifest = manifest,
             declared = packs.keys() + ([_INDEX] if index else []),
+            selected = [attribute for attribute, value in [("manifest", manifest), ("packs", folders)] if _is_select(value)],
             folders = folders,
             exclude = patterns,
             srcs = srcs.get(archive, []),
             shards = shards.get(archive, 1),
-            **(found | kwargs)
+            **(_glob(manifest, folders, patterns) | kwargs)
         )
     pack_set(
         name = name,

@@ -56,12 +56,16 @@ def _glob(patterns, **kwargs):
     # `glob` writes a name that starts with "@" as ":@name".
     return [path[1:] if path.startswith(":@") else path for path in native.glob(patterns, allow_empty = True, **kwargs)]
 
-def _part_in_package(folder):
+def _parts_in_package(folders):
     package = native.package_name() or "."
-    folder = paths.normalize(paths.join(package, folder))
-    if contains(folder, package):
-        return "."
-    return folder.removeprefix(package + "/") if contains(package, folder) else None
+    parts = []
+    for folder in folders:
+        folder = paths.normalize(paths.join(package, folder))
+        if contains(folder, package):
+            parts.append(".")
+        elif contains(package, folder):
+            parts.append(folder if package == "." else folder.removeprefix(package + "/"))
+    return parts
 
 def _patterns(folder):
     if folder != ".":
@@ -71,11 +75,7 @@ def _patterns(folder):
 
     # At a repository's root, `**` would follow Bazel's links into its outputs.
     files = {name: True for name in _glob(["*"])}
-    return ["*"] + [
-        name + "/**"
-        for name in _glob(["*"], exclude = ["bazel-*"], exclude_directories = 0)
-        if name not in files and not _is_litter(name)
-    ]
+    return ["*"] + [name + "/**" for name in top_level() if name not in files]
 
 def _outputs_of_command(patterns):
     records = _glob([paths.join("" if pattern == "*" else pattern, _RECORDS, "*") for pattern in patterns])
@@ -90,33 +90,86 @@ def _refuse_bad_names(files):
 
 # It declares no target.
 # buildifier: disable=unnamed-macro
-def glob_folders(folders, exclude = []):
-    """Lists the files below some folders, without litter, and the packages that hide others.
+def packages_in(folders):
+    """Lists the packages at which a glob of some folders stops.
+
+    Args:
+      folders: Paths from the package.
+
+    Returns:
+      The paths of the nearest packages that lie below a folder, at it or on the way to it.
+    """
+    packages = {}
+    for folder in _parts_in_package(folders):
+        patterns = _patterns(folder)
+        names = folder.split("/")
+        on_the_way = ["/".join(names[:end]) for end in range(1, len(names))]
+        for package in native.subpackages(include = patterns + on_the_way, exclude = ["bazel-*"] if "*" in patterns else [], allow_empty = True):
+            if contains(package, folder) or not _is_litter(package.removeprefix(folder)):
+                packages[package] = True
+    return packages.keys()
+
+def files_in(folders, exclude = []):
+    """Lists the files below some folders, without litter and without what `packer build` wrote.
 
     Args:
       folders: Paths from the package. Only what lies in the package is listed.
       exclude: Patterns, as for `glob`.
 
     Returns:
-      The attributes `globbed`, a list of labels, and `subpackages`, the paths of the
-      nearest packages that lie below a folder, at it or on the way to it.
+      Paths from the package.
     """
     files = {}
-    subpackages = []
-    for folder in folders:
-        folder = _part_in_package(folder)
-        if not folder:
-            continue
+    for folder in _parts_in_package(folders):
         patterns = _patterns(folder)
-        links = ["bazel-*"] if "*" in patterns else []
-        names = folder.split("/")
-        on_the_way = ["/".join(names[:end]) for end in range(1, len(names))]
-        subpackages += native.subpackages(include = patterns + on_the_way, exclude = links, allow_empty = True)
-
-        below = 0 if folder == "." else len(folder) + 1
         outputs = _outputs_of_command(patterns)
-        for path in _glob(patterns, exclude = exclude):
-            if _is_asset(path[below:]) and path not in outputs:
-                files[path] = ":" + path if path.startswith("@") else path
-    _refuse_bad_names(files.keys())
-    return {"globbed": files.values(), "subpackages": subpackages}
+        below = 0 if folder == "." else len(folder) + 1
+        files |= {path: True for path in _glob(patterns, exclude = exclude) if _is_asset(path[below:]) and path not in outputs}
+    return files.keys()
+
+def top_level():
+    """Returns the names of the files and folders in the package's own folder, without litter."""
+    return [name for name in _glob(["*"], exclude = ["bazel-*"], exclude_directories = 0) if _is_asset(name)]
+
+def files_among(srcs):
+    """Finds what may have come from the user's own `glob`.
+
+    Args:
+      srcs: The value of an attribute. A `select()` cannot be looked into.
+
+    Returns:
+      Those of the labels that are written as the path of a file that exists.
+    """
+    if type(srcs) != "list":
+        return []
+    written = [src.removeprefix(":") for src in srcs if type(src) == "string" and (src.startswith(":@") or not src.startswith((":", "//", "@")))]
+    folders = {path.rpartition("/")[0]: True for path in written}
+    patterns = [paths.join(folder, "*") for folder in folders if "?" not in folder and "**" not in folder]
+    existing = {path: True for path in _glob(patterns)} if patterns else {}
+    return [path for path in written if path in existing]
+
+# It declares no target.
+# buildifier: disable=unnamed-macro
+def glob_folders(folders, exclude = []):
+    """Returns the values of GLOB_ATTRS for the arguments of `files_in`.
+
+    Args:
+      folders: As for `files_in`.
+      exclude: As for `files_in`.
+
+    Returns:
+      A dict.
+    """
+    files = files_in(folders, exclude)
+    _refuse_bad_names(files)
+    return {
+        "globbed": [":" + path if path.startswith("@") else path for path in files],
+        "on_disk": files,
+        "subpackages": packages_in(folders),
+    }
+
+GLOB_ATTRS = {
+    "globbed": attr.label_list(allow_files = True, doc = "The files that the macro's glob found."),
+    "on_disk": attr.string_list(doc = "The paths of files that are meant, whatever their labels lead to."),
+    "subpackages": attr.string_list(doc = "The packages at which a glob stops."),
+}

@@ -1,5 +1,6 @@
 """The rule that gathers the packs of an `asset_packs` call."""
 
+load(":formats.bzl", "format_of")
 load(":packer.bzl", "new_params", "run_packer")
 load(":providers.bzl", "AssetPackInfo", "PackSettingsInfo")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
@@ -8,7 +9,7 @@ visibility("private")
 
 def _index(ctx, archives):
     # Only the manifest knows which packs the index covers, so all are inputs.
-    archives = [archive for archive in archives if archive.extension == "fores"]
+    archives = [archive for archive in archives if format_of(archive.basename).takes_patches]
     run_packer(
         ctx,
         "index",

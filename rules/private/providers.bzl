@@ -3,10 +3,10 @@
 visibility("//rules/...")
 
 AssetPackInfo = provider(
-    doc = "The archives of an `asset_pack`, of an `asset_packs` call, or of one pack of such a call.",
+    doc = "The archives of a pack, or of an `asset_packs` call.",
     fields = {
-        "archives": "A depset of the `.vfs` and `.fores` files.",
-        "index": "The `.foindex` file over those archives, or `None`.",
+        "archives": "A depset of files.",
+        "index": "Their index, or `None`.",
     },
 )
 
@@ -21,7 +21,7 @@ PackSettingsInfo = provider(
 AssetSourcesInfo = provider(
     doc = "Files on their way into a pack.",
     fields = {
-        "groups": "A list of the structs that `file_group` in sources.bzl makes.",
+        "groups": "A list of the structs that `file_group` in groups.bzl makes.",
         "packages": "A dict from the path of each package that is handed in whole to those of its nearest sub-packages.",
     },
 )

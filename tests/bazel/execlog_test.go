@@ -31,7 +31,7 @@ func (w *workspace) spawns() []spawn {
 }
 
 // packed names what the last logged build packed, of the spawns that count:
-// each archive, and "shard" for each shard.
+// each archive, "shard" for each shard and "convert" for each conversion.
 func (w *workspace) packed(counts func(spawn) bool) []string {
 	var names []string
 	for _, s := range w.spawns() {
@@ -39,6 +39,8 @@ func (w *workspace) packed(counts func(spawn) bool) []string {
 		case !counts(s):
 		case s.Mnemonic == "AssetShard":
 			names = append(names, "shard")
+		case s.Mnemonic == "AssetConvert":
+			names = append(names, "convert")
 		case s.Mnemonic == "AssetPack" || s.Mnemonic == "AssetLink":
 			names = append(names, path.Base(s.ListedOutputs[0]))
 		}

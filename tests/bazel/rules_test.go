@@ -25,7 +25,7 @@ func TestRulesOnBazel9(t *testing.T) {
 	w.runScripts("remote_execution", "EXECUTOR="+startRemoteExecutor(t))
 }
 
-// TestGames round-trips each folder in $RULES_PAK_GAMES, in both formats.
+// TestGames round-trips each folder in $RULES_PAK_GAMES, in every format.
 func TestGames(t *testing.T) {
 	root := os.Getenv("RULES_PAK_GAMES")
 	if root == "" {

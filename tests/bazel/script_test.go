@@ -57,7 +57,7 @@ func (w *workspace) cmdBazel(ts *testscript.TestScript, mustFail bool, args []st
 }
 
 // packed [-by=RUNNER] NAME... checks that the last build with --config=log
-// executed the actions for exactly these archives and shards.
+// executed the actions for exactly these archives, shards and conversions.
 func (w *workspace) cmdPacked(ts *testscript.TestScript, _ bool, want []string) {
 	counts := executed
 	if len(want) > 0 && strings.HasPrefix(want[0], "-by=") {

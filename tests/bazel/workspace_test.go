@@ -153,6 +153,7 @@ func newPrebuiltWorkspace(t *testing.T, version string) *workspace {
 	w.write("MODULE.bazel", fmt.Sprintf(`
 bazel_dep(name = "rules_pak")
 local_path_override(module_name = "rules_pak", path = %q)
+bazel_dep(name = "rules_pkg", version = "1.0.1")
 bazel_dep(name = "art")
 local_path_override(module_name = "art", path = "art")
 register_toolchains("//:prebuilt")

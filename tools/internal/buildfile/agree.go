@@ -20,6 +20,8 @@ type Written struct {
 	Folders, Exclude []string
 	// Declared names all files of the call.
 	Declared []string
+	// Selected names those of the attributes manifest and packs that are a select().
+	Selected []string
 }
 
 // Agree returns the pack that w is about, unless BUILD and the
@@ -27,6 +29,9 @@ type Written struct {
 // drop assets in silence.
 func Agree(m *manifest.Manifest, w Written) (manifest.Pack, error) {
 	if err := checkDeclared(m, w.Declared); err != nil {
+		if slices.Contains(w.Selected, "manifest") {
+			err = fmt.Errorf("%w\nthe manifests of one select() must name the same archives; for others, write a second call with its own out_dir and target_prefix", err)
+		}
 		return manifest.Pack{}, err
 	}
 	pack, err := m.Pack(w.Archive)
@@ -34,8 +39,8 @@ func Agree(m *manifest.Manifest, w Written) (manifest.Pack, error) {
 		return pack, err
 	}
 	var problems formats.Problems
-	if !slices.Equal(folderSet(w.Folders), foldersOf(pack)) {
-		problems = append(problems, pack.At.Errorf("BUILD has other folders for %s; write %s in packs", pack.Name, packsEntry(pack)))
+	if err := checkFolders(pack, w); err != nil {
+		problems = append(problems, err)
 	}
 	for _, pattern := range w.Exclude {
 		for _, source := range pack.Sources {
@@ -46,6 +51,26 @@ func Agree(m *manifest.Manifest, w Written) (manifest.Pack, error) {
 		}
 	}
 	return pack, problems.Err()
+}
+
+// checkFolders lets a select() leave out a folder that the pack can do without.
+func checkFolders(pack manifest.Pack, w Written) error {
+	written := folderSet(w.Folders)
+	isChosen := slices.Contains(w.Selected, "packs")
+	expected := pack
+	expected.Sources = slices.DeleteFunc(slices.Clone(pack.Sources), func(source manifest.Source) bool {
+		return isChosen && source.AllowEmpty && !slices.Contains(written, source.Dir)
+	})
+	if slices.Equal(written, foldersOf(expected)) {
+		return nil
+	}
+	hint := ""
+	if slices.Contains(w.Selected, "manifest") {
+		hint = ", with a select() for the folders in which the manifests differ"
+	} else if isChosen {
+		hint = `; a select() can leave out only a source that has "allow_empty: true"`
+	}
+	return pack.At.Errorf("BUILD has other folders for %s; write %s in packs%s", pack.Name, packsEntry(pack), hint)
 }
 
 func checkDeclared(m *manifest.Manifest, declared []string) error {

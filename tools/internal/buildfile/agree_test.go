@@ -10,7 +10,7 @@ import (
 func TestAgree(t *testing.T) {
 	m, err := manifest.Parse("pak.yaml", []byte(`
 packs:
-  Art: {format: fores, exclude: "*.psd", sources: [{dir: art, exclude: raw}, {dir: ui}, {dir: baked, generated: true}]}
+  Art: {format: fores, exclude: "*.psd", sources: [{dir: art, exclude: raw}, {dir: ui, allow_empty: true}, {dir: baked, generated: true}]}
   Video: {format: vfs, dir: video}
 index: [Art]`))
 	if err != nil {
@@ -29,6 +29,9 @@ index: [Art]`))
 		"another case":     {func(p *Written) { p.Declared[2] = "video.vfs" }, `write "Video.vfs" in place of "video.vfs"`},
 		"a missing folder": {func(p *Written) { p.Folders = p.Folders[:1] }, `write "Art.fores": ["art", "baked", "ui"] in packs`},
 		"no generated one": {func(p *Written) { p.Folders = p.Folders[:2] }, `write "Art.fores": ["art", "baked", "ui"] in packs`},
+		"a chosen folder":  {func(p *Written) { p.Folders, p.Selected = []string{"art", "baked"}, []string{"packs"} }, ""},
+		"not chosen":       {func(p *Written) { p.Folders = []string{"art", "baked"} }, "other folders"},
+		"a needed folder":  {func(p *Written) { p.Folders, p.Selected = []string{"ui", "baked"}, []string{"packs"} }, "only a source that has"},
 		"shared excludes":  {func(p *Written) { p.Exclude = []string{"**/*.psd", "art/**/raw/**"} }, ""},
 		"too wide for ui":  {func(p *Written) { p.Exclude = []string{"**/raw/**"} }, `files of "ui" that the manifest does not; remove "**/raw/**"`},
 		"a way round":      {func(p *Written) { p.Exclude = []string{"../**/*.png"} }, `remove "../**/*.png"`},

@@ -22,7 +22,11 @@ func TestReference(t *testing.T) {
 			if load, ok := statement.(*build.LoadStmt); ok {
 				name := load.From[0].Name
 				private := parse(t, "rules/private/"+strings.TrimPrefix(load.Module.Value, "//rules/private:"))
-				fmt.Fprintf(&reference, "\n### `%s`\n\nIn `@rules_pak//rules:%s`. %s", name, public, describe(t, private, name))
+				fmt.Fprintf(&reference, "\n### `%s`\n\n", name)
+				if public != "defs.bzl" {
+					fmt.Fprintf(&reference, "In `@rules_pak//rules:%s`. ", public)
+				}
+				reference.WriteString(describe(t, private, name))
 			}
 		}
 	}
@@ -81,7 +85,10 @@ func describeMacro(t *testing.T, macro *build.DefStmt) string {
 		}
 		doc := regexp.MustCompile(`\n {6}` + regexp.QuoteMeta(name) + `: .*(\n {8}.*)*`).FindString(args)
 		_, doc, _ = strings.Cut(doc, ": ")
-		text += attributeRow(t, name, doc, value)
+		// The page says once that all rules take these.
+		if name != "**kwargs" || !strings.HasPrefix(doc, "Common attributes") {
+			text += attributeRow(t, name, doc, value)
+		}
 	}
 	return text
 }

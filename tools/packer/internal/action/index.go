@@ -23,7 +23,10 @@ func (c *indexCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	names := packNames(p.archives)
+	var names []string
+	for _, path := range p.archives {
+		names = append(names, gamedir.Stem(path))
+	}
 	if p.manifest != "" {
 		m, err := manifest.Load(p.manifest)
 		if err != nil {

@@ -9,13 +9,16 @@ import (
 // params are the lines of a params file, each of them key=value. Bazel's
 // multiline format quotes nothing and ends every line with a line feed.
 type params struct {
-	base     string   // the folder that a pack's dirs start from, as a short path
-	manifest string   // its file
-	pack     string   // an archive's file name
-	keys     string   // a pack's keys, as JSON with a list of strings for each
-	plain    []string // the folders that BUILD globs
-	exclude  []string // the patterns that it leaves out
-	declared []string // all the files that it builds from the manifest
+	base      string   // the folder that a pack's dirs start from, as a short path
+	manifest  string   // its file
+	pack      string   // an archive's file name
+	keys      string   // a pack's keys, as JSON with a list of strings for each
+	plain     []string // the folders that BUILD globs
+	exclude   []string // the patterns that it leaves out
+	declared  []string // all the files that it builds from the manifest
+	selected  []string // those of its attributes that are a select()
+	missing   []string // the packages in an asset_pack's folder that it is not handed
+	attribute string   // where BUILD lists the files that a manifest says are built
 
 	settings []string // files of resolved settings
 	archives []string
@@ -34,9 +37,7 @@ type params struct {
 // A group is a target that supplies files. The lines of its files follow its own.
 type group struct {
 	label string
-	// within is the package of an asset_folder.
-	within string
-	// The files of an asset_files go from under strip to under dir.
+	// Moved files go from under strip to under dir. If strip is a file, dir is its new path.
 	moved      bool
 	strip, dir string
 }
@@ -84,8 +85,6 @@ func (p *params) setInGroup(g *group, key, value string) (known bool) {
 		p.inputs = append(p.inputs, input{g, value, value, key == "generated"})
 	case key == "path" && len(p.inputs) > 0:
 		p.inputs[len(p.inputs)-1].path = value
-	case key == "within":
-		g.within = value
 	case key == "strip":
 		g.strip = value
 	case key == "dir":
@@ -98,11 +97,11 @@ func (p *params) setInGroup(g *group, key, value string) (known bool) {
 
 func (p *params) set(key, value string) (known bool) {
 	single := map[string]*string{
-		"base": &p.base, "manifest": &p.manifest, "pack": &p.pack, "keys": &p.keys,
+		"base": &p.base, "manifest": &p.manifest, "pack": &p.pack, "keys": &p.keys, "attribute": &p.attribute,
 		"golden": &p.golden, "sums": &p.sums, "update": &p.update, "number": &p.number,
 	}[key]
 	list := map[string]*[]string{
-		"plain": &p.plain, "exclude": &p.exclude, "declared": &p.declared,
+		"plain": &p.plain, "exclude": &p.exclude, "declared": &p.declared, "selected": &p.selected, "missing": &p.missing,
 		"settings": &p.settings, "archive": &p.archives, "shipped": &p.shipped, "name": &p.names, "previous": &p.previous,
 	}[key]
 	if single != nil {

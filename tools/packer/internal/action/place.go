@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
@@ -16,16 +15,38 @@ import (
 	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
+// A supply is what Bazel has handed each source of a pack.
+type supply struct {
+	found    build.Found
+	hasBuilt []bool // whether any built or moved file lay in its folder
+}
+
+func newSupply(settings manifest.Pack) supply {
+	return supply{make(build.Found, len(settings.Sources)), make([]bool, len(settings.Sources))}
+}
+
+// checkBuilt refuses a generated source that the build adds nothing to. Its
+// checked-in files would otherwise hide that a target is missing from attribute.
+func (s supply) checkBuilt(settings manifest.Pack, attribute string) error {
+	var problems formats.Problems
+	for i, source := range settings.Sources {
+		if source.Generated && !source.AllowEmpty && !s.hasBuilt[i] {
+			problems.Addf("the manifest says that the build adds files to %q, and %s has none for it; list the targets that make them there", source.Dir, attribute)
+		}
+	}
+	return build.Blame(settings, problems.Err())
+}
+
 // find gives each source of a pack the inputs that it keeps. An input that no
 // source could have is an error, where one that a source filters out is not.
-func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (build.Found, error) {
+func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (supply, error) {
 	files := make([]formats.File, len(p.inputs))
 	err := parallel.For(ctx, threads, len(files), func(i int) (err error) {
 		files[i], err = p.inputs[i].stat()
 		return err
 	})
 	if err != nil {
-		return nil, build.Blame(settings, err)
+		return supply{}, build.Blame(settings, err)
 	}
 	build.RefusePointers(files)
 
@@ -36,7 +57,7 @@ func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (
 			problems = append(problems, err)
 		}
 	}
-	return a.found, build.Blame(settings, problems.Err())
+	return a.supply, build.Blame(settings, problems.Err())
 }
 
 func (in input) stat() (formats.File, error) {
@@ -55,15 +76,14 @@ func (in input) place(base string) (string, error) {
 	if !in.moved {
 		return in.shortPath, nil
 	}
-	inRepository := in.shortPath
-	if external, ok := strings.CutPrefix(inRepository, "../"); ok {
-		_, inRepository, _ = strings.Cut(external, "/")
+	own, strip := inRepository(in.shortPath), path.Clean(in.strip)
+	if strip == own {
+		return path.Join(base, in.dir), nil
 	}
-	strip := path.Clean(in.strip)
-	rest, ok := below(strip, inRepository)
+	rest, ok := below(strip, own)
 	if !ok {
 		return "", fmt.Errorf(`%s is not under %q; mend the strip_prefix of %s, which starts at the package of each of its srcs, or with "/" at the repository's root`,
-			inRepository, strip, in.label)
+			own, strip, in.label)
 	}
 	return path.Join(base, in.dir, rest), nil
 }
@@ -82,11 +102,11 @@ type assigner struct {
 	base    string
 	folders []string // of the sources, as short paths
 	filters []manifest.Filter
-	found   build.Found
+	supply
 }
 
 func newAssigner(settings manifest.Pack, base string) *assigner {
-	a := &assigner{Pack: settings, base: base, found: make(build.Found, len(settings.Sources))}
+	a := &assigner{Pack: settings, base: base, supply: newSupply(settings)}
 	for _, source := range settings.Sources {
 		a.folders = append(a.folders, path.Join(base, source.Dir))
 		a.filters = append(a.filters, source.Filter())
@@ -112,12 +132,13 @@ func (a *assigner) assign(in input, file formats.File) error {
 			refusing = cmp.Or(refusing, &a.Sources[i])
 		default:
 			taken = true
+			a.hasBuilt[i] = a.hasBuilt[i] || isBuilt
 			if file.Path = rest; a.filters[i].Keeps(rest) {
 				a.found[i] = append(a.found[i], file)
 			}
 		}
 	}
-	if taken || in.within != "" && !isBuilt && slices.ContainsFunc(a.folders, func(folder string) bool { _, ok := below(in.within, folder); return ok }) {
+	if taken {
 		return nil
 	}
 	if refusing != nil {

@@ -25,12 +25,11 @@ packs:
 		{input{group: listed, shortPath: "game/art/a", generated: true}, "", `"art" "generated: true"`},
 		{input{group: listed, shortPath: "game/artist/a"}, "", "asset_files"},
 		{input{group: listed, shortPath: "../repo/game/art/a"}, "", "asset_files"},
-		{input{group: &group{within: "shared"}, shortPath: "shared/ui/a"}, "2:a", ""},
-		{input{group: &group{within: "shared"}, shortPath: "shared/other/a"}, "", ""},
-		{input{group: &group{within: "other"}, shortPath: "other/a"}, "", "take it out of srcs"},
 		{input{group: &group{moved: true, dir: "art/baked"}, shortPath: "../repo/icons/a"}, "1:icons/a", ""},
 		{input{group: &group{moved: true, dir: "art/baked/x", strip: "icons/"}, shortPath: "../repo/icons/a"}, "1:x/a", ""},
 		{input{group: &group{moved: true, dir: "art/baked", strip: "icon"}, shortPath: "icons/a"}, "", "strip_prefix"},
+		{input{group: listed, shortPath: "shared/ui/a"}, "2:a", ""},
+		{input{group: &group{moved: true, dir: "art/baked/title", strip: "raw/a"}, shortPath: "raw/a"}, "1:title", ""},
 		{input{group: &group{moved: true, dir: "art"}, shortPath: "a"}, "", "generated: true"},
 	} {
 		t.Run(test.in.shortPath, func(t *testing.T) {

@@ -22,8 +22,11 @@ func (c *settingsCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	pack, err := buildfile.Agree(m, buildfile.Written{Base: p.base, Archive: p.pack, Folders: p.plain, Exclude: p.exclude, Declared: p.declared})
+	pack, err := buildfile.Agree(m, buildfile.Written{Base: p.base, Archive: p.pack, Folders: p.plain, Exclude: p.exclude, Declared: p.declared, Selected: p.selected})
 	if err != nil {
+		return err
+	}
+	if err := checkUnseen(pack, p); err != nil {
 		return err
 	}
 	return writeSettings(c.Output, pack)
@@ -43,6 +46,9 @@ func (c *attributesCommand) Run() error {
 	pack, err := manifest.FromAttributes(gamedir.Stem(p.pack), values)
 	if err = cmp.Or(manifest.CheckName(pack.Name), err); err != nil {
 		return fmt.Errorf("%s: %w", p.pack, err)
+	}
+	if err := checkUnseen(pack, p); err != nil {
+		return err
 	}
 	return writeSettings(c.Output, pack)
 }

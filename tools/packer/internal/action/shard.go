@@ -11,6 +11,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/parallel"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
 
@@ -19,10 +20,14 @@ import (
 //	SOURCE/PATH/ORIGIN
 //
 // with the number of the source, and the file's path and origin escaped. All
-// checks that need to see more than one file are left to the link.
+// checks that need to see more than one file are left to the link. A file that
+// ships converted has an empty entry.
 func shardEntryName(source int, file formats.File) string {
 	return strconv.Itoa(source) + "/" + url.QueryEscape(file.Path) + "/" + url.QueryEscape(file.Origin())
 }
+
+// builtMark is the path of an entry which says that its source had built files. No file can have it.
+const builtMark = "/"
 
 type shardCommand struct{ buildStep }
 
@@ -31,14 +36,21 @@ func (c *shardCommand) Run(ctx context.Context, work formats.Work) error {
 	if err != nil {
 		return err
 	}
-	found, err := find(ctx, settings, p, work.Threads)
+	supplied, err := find(ctx, settings, p, work.Threads)
 	if err != nil {
 		return err
 	}
 	var entries []formats.File
-	for source, files := range found {
+	for source, files := range supplied.found {
+		if supplied.hasBuilt[source] {
+			entries = append(entries, formats.FromBytes(shardEntryName(source, formats.FromBytes(builtMark, nil)), nil))
+		}
 		for _, file := range files {
-			file.Path = shardEntryName(source, file)
+			name := shardEntryName(source, file)
+			if _, isConverted := settings.Sources[source].Twin(file.Path); isConverted {
+				file = formats.FromBytes(name, nil)
+			}
+			file.Path = name
 			entries = append(entries, file)
 		}
 	}
@@ -59,7 +71,7 @@ func (c *linkCommand) Run(ctx context.Context, work formats.Work) error {
 		return err
 	}
 	shards := make([]archive.Archive, len(p.archives))
-	parts := make([]build.Found, len(shards))
+	parts := make([]supply, len(shards))
 	defer func() {
 		for _, shard := range slices.DeleteFunc(shards, func(shard archive.Archive) bool { return shard == nil }) {
 			_ = shard.Close() // only read from
@@ -69,7 +81,7 @@ func (c *linkCommand) Run(ctx context.Context, work formats.Work) error {
 		if shards[i], err = archive.Open(p.archives[i], archive.Options{NoPatch: true}); err != nil {
 			return err
 		}
-		if parts[i], err = readShard(shards[i].Entries(), len(settings.Sources)); err != nil {
+		if parts[i], err = readShard(shards[i].Entries(), settings); err != nil {
 			return fmt.Errorf("%s: %w", p.archives[i], err)
 		}
 		return nil
@@ -77,25 +89,30 @@ func (c *linkCommand) Run(ctx context.Context, work formats.Work) error {
 	if err != nil {
 		return err
 	}
-	found := make(build.Found, len(settings.Sources))
+	whole := newSupply(settings)
 	for _, part := range parts {
-		for source := range found {
-			found[source] = append(found[source], part[source]...)
+		for source := range settings.Sources {
+			whole.found[source] = append(whole.found[source], part.found[source]...)
+			whole.hasBuilt[source] = whole.hasBuilt[source] || part.hasBuilt[source]
 		}
 	}
-	return c.writeArchive(ctx, settings, found, build.Options{Link: true, Work: work})
+	return c.writeArchive(ctx, p, settings, whole, build.Options{Link: true, Work: work})
 }
 
-func readShard(entries []archive.Entry, sources int) (build.Found, error) {
-	found := make(build.Found, sources)
+func readShard(entries []archive.Entry, settings manifest.Pack) (supply, error) {
+	part := newSupply(settings)
 	for _, entry := range entries {
-		source, path, origin, ok := parseShardEntryName(entry.Path, sources)
-		if !ok {
-			return nil, formats.Corruptf("%q is not an entry of a shard of this pack", entry.Path)
+		source, path, origin, ok := parseShardEntryName(entry.Path, len(settings.Sources))
+		switch {
+		case !ok:
+			return supply{}, formats.Corruptf("%q is not an entry of a shard of this pack", entry.Path)
+		case path == builtMark:
+			part.hasBuilt[source] = true
+		default:
+			part.found[source] = append(part.found[source], formats.File{Path: path, Size: entry.Size, Source: formats.WithOrigin(entry.Source, origin)})
 		}
-		found[source] = append(found[source], formats.File{Path: path, Size: entry.Size, Source: formats.WithOrigin(entry.Source, origin)})
 	}
-	return found, nil
+	return part, nil
 }
 
 func parseShardEntryName(name string, sources int) (source int, path, origin string, ok bool) {

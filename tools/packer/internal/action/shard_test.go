@@ -12,6 +12,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
 func writeFile(t *testing.T, name, content string) {
@@ -100,13 +101,13 @@ func FuzzReadShard(f *testing.F) {
 	f.Add("-1/a:\\b\xff/%")
 	f.Fuzz(func(t *testing.T, text string) {
 		read := func(name string) ([]formats.File, error) {
-			found, err := readShard([]archive.Entry{{File: formats.FromBytes(name, nil)}}, 2)
+			part, err := readShard([]archive.Entry{{File: formats.FromBytes(name, nil)}}, manifest.Pack{Sources: make([]manifest.Source, 2)})
 			if err != nil {
 				return nil, err
 			}
-			return append(found[0], found[1]...), nil
+			return append(part.found[0], part.found[1]...), nil
 		}
-		if files, err := read(text); err == nil && len(files) != 1 {
+		if files, err := read(text); err == nil && len(files) > 1 {
 			t.Errorf("one entry gives %d files", len(files))
 		}
 		name := "file " + text

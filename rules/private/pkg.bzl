@@ -1,0 +1,52 @@
+"""Reads where `pkg_files` and `pkg_filegroup` of rules_pkg place their files."""
+
+load("@bazel_skylib//lib:paths.bzl", "paths")
+load("@rules_pkg//pkg:providers.bzl", "PackageDirsInfo", "PackageFilegroupInfo", "PackageFilesInfo", "PackageSymlinkInfo")
+load(":groups.bzl", "file_group", "path_in_repository")
+
+visibility("private")
+
+def is_pkg_mapping(target):
+    """Returns whether a target is for `pkg_groups`."""
+    return PackageFilesInfo in target or PackageFilegroupInfo in target or PackageDirsInfo in target or PackageSymlinkInfo in target
+
+def _parts(target):
+    if PackageFilegroupInfo in target:
+        return target[PackageFilegroupInfo]
+    files, dirs, links = [
+        [(target[info], target.label)] if info in target else []
+        for info in (PackageFilesInfo, PackageDirsInfo, PackageSymlinkInfo)
+    ]
+    return struct(pkg_files = files, pkg_dirs = dirs, pkg_symlinks = links)
+
+def _refuse_attributes(label, attributes):
+    for key, value in attributes.items():
+        if value != None and not (key == "mode" and str(value).lstrip("0") == "644"):
+            fail("%s sets %s to %r, and a pack holds no modes or owners. Give the pack a pkg_files without attributes." % (label, key, value))
+
+def pkg_groups(target):
+    """Turns a mapping into groups, and refuses what no archive can hold.
+
+    Args:
+      target: One for which `is_pkg_mapping` holds.
+
+    Returns:
+      A list of results of `file_group`.
+    """
+    parts = _parts(target)
+    for link, label in parts.pkg_symlinks:
+        fail("%s makes the link %s, and a pack holds no links. Place a copy of the file with pkg_files." % (label, link.destination))
+    for folders, label in parts.pkg_dirs:
+        fail("%s makes the empty folders %s, and a pack holds only files. Leave that target out." % (label, ", ".join(folders.dirs)))
+
+    moves = {}
+    for mapping, label in parts.pkg_files:
+        _refuse_attributes(label, getattr(mapping, "attributes", None) or {})
+        for destination, file in mapping.dest_src_map.items():
+            strip, destination = path_in_repository(file), destination.lstrip("/")
+
+            # Files that keep their names share a group with their neighbours.
+            if paths.basename(destination) == file.basename:
+                strip, destination = paths.dirname(strip), paths.dirname(destination)
+            moves.setdefault((label, strip, destination), []).append(file)
+    return [file_group(label, depset(files), strip = strip, dir = destination) for (label, strip, destination), files in moves.items()]
