@@ -15,26 +15,24 @@ import (
 
 // TestModules takes rules_pak as users do, with the packer built from source.
 func TestModules(t *testing.T) {
-	dist := t.TempDir()
-	output(t, command(checkout, "go", "run", "./tools/release", "-o", dist, "module"))
-	archives, err := filepath.Glob(filepath.Join(dist, "*.tar.gz"))
-	check(t, err)
-	prefix := strings.TrimSuffix(filepath.Base(archives[0]), ".tar.gz")
+	const dependency = "bazel_dep(name = \"rules_pak\")\n"
+	archive, unpacked := releaseModule(t)
+	fromArchive := fmt.Sprintf("archive_override(module_name = \"rules_pak\", urls = [%q], strip_prefix = %q)\n", "file://"+archive, filepath.Base(unpacked))
 	cache := startRemoteCache(t)
 
 	want := t.TempDir()
 	output(t, command(checkout, packer, "build", "-f", "assets/pak.yaml", "-o", want))
-	packs, err := fs.Glob(os.DirFS(want), "*")
+	packs, err := fs.Glob(os.DirFS(want), "[^.]*")
 	check(t, err)
 	packs = slices.DeleteFunc(packs, func(name string) bool { return name == "Resources.foindex" })
 
 	// buildGame builds the sample game in a new module, and checks what ran its packs.
-	buildGame := func(t *testing.T, module string, ranBy func(spawn) bool) *workspace {
-		w := openWorkspace(t, t.TempDir(), defaultVersion(t))
+	buildGame := func(t *testing.T, dir, module string, ranBy func(spawn) bool) *workspace {
+		w := openWorkspace(t, dir, defaultVersion(t))
 		w.shareGoBuilds()
 		check(t, os.CopyFS(w.dir, os.DirFS("testdata/module")))
 		check(t, os.CopyFS(filepath.Join(w.dir, "assets"), os.DirFS(filepath.Join(checkout, "assets"))))
-		w.write("MODULE.bazel", "bazel_dep(name = \"rules_pak\")\n"+module)
+		w.write("MODULE.bazel", module)
 
 		// Only the packer may come from the disk cache.
 		w.bazel("build", "//:smallest")
@@ -47,17 +45,47 @@ func TestModules(t *testing.T) {
 	}
 
 	t.Run("archive_override", func(t *testing.T) {
-		w := buildGame(t, fmt.Sprintf("archive_override(module_name = \"rules_pak\", urls = [%q], strip_prefix = %q)\n", "file://"+archives[0], prefix), executed)
+		w := buildGame(t, t.TempDir(), dependency+fromArchive, executed)
+		w.bazel(append([]string{"build", "--nobuild"}, readPresubmit(t, unpacked).Tasks["verify_targets"].BuildTargets...)...)
 		checkOwnCompressor(t, w)
 	})
 
 	t.Run("git_override and a remote cache", func(t *testing.T) {
-		output(t, command(dist, "tar", "xf", archives[0]))
-		repository := filepath.Join(dist, prefix)
-		commit := output(t, command(repository, "sh", "-ec",
+		commit := output(t, command(unpacked, "sh", "-ec",
 			"git init -q; git add -Af; git -c user.name=test -c user.email=test@example.com commit -qm test; git rev-parse HEAD"))
-		buildGame(t, fmt.Sprintf("git_override(module_name = \"rules_pak\", remote = %q, commit = %q)\n", "file://"+repository, commit), runBy("remote cache hit"))
+		override := fmt.Sprintf("git_override(module_name = \"rules_pak\", remote = %q, commit = %q)\n", "file://"+unpacked, commit)
+		buildGame(t, t.TempDir(), dependency+override, runBy("remote cache hit"))
 	})
+
+	// The first SDK in the module graph both fetches and compiles our code. It is
+	// this one for whoever lists rules_go before us.
+	t.Run("older SDK", func(t *testing.T) {
+		const version = "1.25.0"
+		dir := t.TempDir()
+		locate := command(dir, "go", "env", "GOROOT")
+		locate.Env = append(locate.Environ(), "GOTOOLCHAIN=go"+version)
+		check(t, os.Symlink(output(t, locate), filepath.Join(dir, "sdk")))
+		w := buildGame(t, dir, fmt.Sprintf(`bazel_dep(name = "rules_go", version = "0.59.0")
+go_sdk = use_extension("@rules_go//go:extensions.bzl", "go_sdk")
+go_sdk.wrap(root_file = "//:sdk/VERSION", version = %q)
+`, version)+dependency+fromArchive, executed)
+		w.bazel("build", "//:gazelle_language")
+
+		binary := w.bazel("cquery", "--output=files", `filter("//tools/packer:packer$", deps(//:smallest))`)
+		if got := output(t, command(w.bazel("info", "execution_root"), "go", "version", binary)); !strings.Contains(got, ": go"+version) {
+			t.Errorf("the packer was not built by Go %s, but is %s", version, got)
+		}
+	})
+}
+
+// releaseModule returns the module's archive, and its folder once unpacked.
+func releaseModule(t *testing.T) (archive, unpacked string) {
+	dist := t.TempDir()
+	output(t, command(checkout, "go", "run", "./tools/release", "-o", dist, "module"))
+	archives, err := filepath.Glob(filepath.Join(dist, "*.tar.gz"))
+	check(t, err)
+	output(t, command(dist, "tar", "xf", archives[0]))
+	return archives[0], strings.TrimSuffix(archives[0], ".tar.gz")
 }
 
 // checkOwnCompressor gives the module a Go program that uses our libraries and
@@ -66,7 +94,7 @@ func checkOwnCompressor(t *testing.T, w *workspace) {
 	const compressor, theirs = "github.com/klauspost/compress", "v1.18.0"
 	ours := output(t, command(checkout, "go", "list", "-m", "-f", "{{.Version}}", compressor))
 	// A replace also stands for versions later than ours, which may not exist yet.
-	w.write("go.mod", fmt.Sprintf("module example.com/game\n\ngo 1.26\n\nrequire %[1]s %[2]s\n\nreplace %[1]s => %[1]s %[2]s\n", compressor, theirs))
+	w.write("go.mod", fmt.Sprintf("module example.com/game\n\ngo 1.25\n\nrequire %[1]s %[2]s\n\nreplace %[1]s => %[1]s %[2]s\n", compressor, theirs))
 	output(t, command(w.dir, "go", "mod", "download", compressor))
 	module, err := os.ReadFile(filepath.Join(w.dir, "MODULE.bazel"))
 	check(t, err)

@@ -20,8 +20,8 @@ const moduleName = "rules_pak-" + version.Version
 
 // archiveCheckout archives the files that Git tracks, as they are on disk.
 func archiveCheckout(root string) ([]byte, error) {
-	// No user's build reads the examples, or the tests that run whole programs.
-	index, err := output(exec.Command("git", "-C", root, "ls-files", "--stage", "-z", "--", ":!examples", ":!tests"))
+	// The examples stay, as the Bazel Central Registry tests a release with one of them.
+	index, err := output(exec.Command("git", "-C", root, "ls-files", "--stage", "-z", "--", ":!tests"))
 	if err != nil {
 		return nil, err
 	}
