@@ -27,9 +27,11 @@ jobs:
       - run: bazelisk build //...
         working-directory: examples/fonline_game
       - run: bazelisk build //...
+        working-directory: examples/love_game
+      - run: bazelisk build //...
         working-directory: examples/monorepo
 
-  # These use a Linux shell and nginx.
+  # These use a Linux shell, nginx and LÖVE.
   scripts:
     strategy:
       fail-fast: false
@@ -43,6 +45,6 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: sudo apt-get update && sudo apt-get install --yes nginx-light
+      - run: sudo apt-get update && sudo apt-get install --yes love nginx-light
       - run: bazelisk test //...
       - run: go test -tags bazel -timeout 60m -run '^Test(Rules|Modules|Examples)$' ./tests/bazel

@@ -82,7 +82,7 @@ func (p *Project) proposeManifest(ctx context.Context, dir string, kind Kind, th
 	p.Manifest.Text, p.Notes = draft.text(), draft.notes()
 	m, err := manifest.Parse(p.Manifest.Path, []byte(p.Manifest.Text))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("nothing was written, as the manifest would not load: %w", err)
 	}
 	if err := draft.checkComplete(m); err != nil {
 		return nil, err
