@@ -47,6 +47,9 @@ func Propose(ctx context.Context, dir string, kind Kind, threads int) (Project, 
 	var err error
 	if project.Manifest.Exists {
 		m, err = manifest.Load(project.Manifest.Path)
+		if kind != (Kind{}) {
+			project.Notes = append(project.Notes, fmt.Sprintf("the formats stay as %s has them; edit it, or delete it to start again", project.Manifest.Path))
+		}
 	} else {
 		m, err = project.proposeManifest(ctx, dir, kind, threads)
 	}
