@@ -20,7 +20,7 @@ func excludeGlobs(sources []manifest.Source) []string {
 			judges[i].Exclude = source.Exclude[j : j+1]
 			for _, plain := range expandBraces(pattern) {
 				glob, ok := toGlob(source.Dir, plain, !strings.Contains(pattern, "/"))
-				if ok && !isOutside(source.Dir) && !slices.ContainsFunc(judges, func(judge manifest.Source) bool { return mayKeep(judge, glob) }) {
+				if ok && !slices.ContainsFunc(judges, func(judge manifest.Source) bool { return mayKeep(judge, glob) }) {
 					globs = append(globs, glob)
 				}
 			}
