@@ -5,9 +5,13 @@ package bazel
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
+
+// testedElsewhere are the examples that a guide or another test builds.
+var testedElsewhere = []string{"pipeline"}
 
 // TestExamples builds each example where it lies, and does what its README says.
 func TestExamples(t *testing.T) {
@@ -18,8 +22,10 @@ func TestExamples(t *testing.T) {
 	}
 	modules, err := filepath.Glob(filepath.Join(checkout, "examples/*/MODULE.bazel"))
 	check(t, err)
-	if len(modules) != len(checks) {
-		t.Errorf("%d checks for the examples %q", len(checks), modules)
+	for _, module := range modules {
+		if name := filepath.Base(filepath.Dir(module)); checks[name] == nil && !slices.Contains(testedElsewhere, name) {
+			t.Errorf("nothing checks the example %s", name)
+		}
 	}
 	for name, checkExample := range checks {
 		t.Run(name, func(t *testing.T) {

@@ -29,7 +29,10 @@ func TestGuides(t *testing.T) {
 			check(t, err)
 			dir, prelude := t.TempDir(), "set -euo pipefail; exec 2>&1\n"
 			if strings.Contains(string(guide), "\nbazel ") {
-				prelude += setUpStudio(t, dir)
+				prelude += defineBazel(t, dir)
+			}
+			if filepath.Base(path) == "studio.md" {
+				addGame(t, dir)
 			}
 			var printed string
 			for _, block := range codeBlock.FindAllStringSubmatch(string(guide), -1) {
@@ -53,17 +56,20 @@ func TestGuides(t *testing.T) {
 	}
 }
 
-// setUpStudio stands in for the download, with the folder RULES_PAK_WESNOTH or
-// else two files, and returns the shell's definition of bazel.
-func setUpStudio(t *testing.T, dir string) string {
+// defineBazel returns the shell's definition of bazel.
+func defineBazel(t *testing.T, dir string) string {
 	w := openWorkspace(t, dir, defaultVersion(t))
 	w.shareGoBuilds()
 	w.configure("build --symlink_prefix=bazel-")
+	return fmt.Sprintf("bazel() { %q --bazelrc=%q \"$@\"; }\n", filepath.Join(checkout, "bazelw"), w.rc)
+}
+
+// addGame stands in for the download, with the folder RULES_PAK_WESNOTH or else two files.
+func addGame(t *testing.T, dir string) {
 	if game := os.Getenv("RULES_PAK_WESNOTH"); game != "" {
 		output(t, command(dir, "cp", "-R", game, "assets"))
-	} else {
-		w.write("assets/data/game_config.cfg", "[game_config]\n")
-		w.write("assets/data/core/music.ogg", string(fixture.Noise(1, 10_000)))
+		return
 	}
-	return fmt.Sprintf("bazel() { %q --bazelrc=%q \"$@\"; }\n", filepath.Join(checkout, "bazelw"), w.rc)
+	check(t, writeFile(filepath.Join(dir, "assets/data/game_config.cfg"), "[game_config]\n"))
+	check(t, writeFile(filepath.Join(dir, "assets/data/core/music.ogg"), string(fixture.Noise(1, 10_000))))
 }
