@@ -99,6 +99,8 @@ common --noshow_progress --color=no
 build --symlink_prefix=%s/ --test_output=errors
 build:log --execution_log_json_file=%s
 `, outputBase, filepath.Join(scratch, "links"), w.log)))
+	// The sandbox has its own /tmp, which would hide a checkout that lies there.
+	w.configure("build --sandbox_add_mount_pair=" + checkout)
 	t.Cleanup(func() {
 		w.bazel("shutdown")
 		// Bazel leaves read-only folders, which only root could remove.
