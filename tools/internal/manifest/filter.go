@@ -25,6 +25,8 @@ type Filter struct {
 func (s Source) Filter() Filter {
 	f := Filter{source: s, include: NewPatterns(s.Include), exclude: NewPatterns(s.Exclude)}
 	f.includes, f.excludes = newMisreadings(s, s.Include), newMisreadings(s, s.Exclude)
+	// Nobody means to exclude a whole source: "raw/" under the dir raw is about a folder inside it.
+	f.excludes.list = slices.DeleteFunc(f.excludes.list, func(m misreading) bool { return m.folder != "" && strings.Trim(m.meant, "/*") == "" })
 	if len(s.Converted) > 0 {
 		f.notBlanket = NewPatterns(slices.DeleteFunc(slices.Clone(s.Exclude), func(pattern string) bool {
 			return slices.ContainsFunc(slices.Collect(maps.Keys(s.Converted)), func(extension string) bool {

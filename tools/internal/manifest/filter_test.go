@@ -85,6 +85,7 @@ func TestReview(t *testing.T) {
 		{`exclude: art/x.psd`, "x.psd a", `! "art/x.psd" does not match "x.psd", which would ship; write "/x.psd", or "{art}/x.psd"`},
 		{`exclude: /game/Art/wip/`, "wip/a a", `! write "wip/*"`},
 		{`exclude: ui/x.psd, prefix: ui`, "x.psd", `! write "/x.psd"`},
+		{`exclude: [art/, "art/**"]`, "a ui/b", "a ui/b"},
 		{`exclude: "{art}/x.psd"`, "x.psd", "x.psd"},
 		{`exclude: art/x.psd`, "x.psd art/x.psd art/y", "x.psd art/y"},
 		{`exclude: [art/x.psd, .psd, psd, "a, b", "a[1]"]`, "y.png", "y.png"},

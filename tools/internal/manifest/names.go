@@ -25,9 +25,6 @@ var litter, secrets = newNameSet(litterNames), newNameSet(secretNames)
 // order, in which one * can stand for any text.
 func LitterNames() []string { return slices.Clone(litterNames) }
 
-// LitterPrefix starts the names of the files in which macOS keeps metadata.
-const LitterPrefix = "._"
-
 // IsLitter reports whether a file or folder of this name is never an asset.
 func IsLitter(name string) bool { return litter.has(name) }
 

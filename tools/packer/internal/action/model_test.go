@@ -1,0 +1,118 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/fixture/layout"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
+)
+
+// The Bazel tests run some of the same draws through the rules themselves.
+func TestCommandAndActionsFollowTheModel(t *testing.T) {
+	const draws = 200
+	archives := 0
+	for seed := range uint64(draws) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			project := layout.Draw(seed)
+			project.Write(t, ".")
+			m, err := manifest.Load("game/pak.yaml")
+			if err != nil {
+				t.Fatal(err)
+			}
+			// The command runs twice, so that it meets its own output among the assets.
+			_ = runCommand(t.Context(), project, m)
+			command := layout.Outcome{Archive: "game/out/" + project.Archive(), Err: runCommand(t.Context(), project, m)}
+			actions := layout.Outcome{Archive: project.Archive(), Err: runActions(t, project, m)}
+			if project.Check(t, command, actions) {
+				archives++
+			}
+		})
+	}
+	if archives < draws/3 || archives > draws*9/10 {
+		t.Errorf("%d of %d draws give an archive, which tests one outcome too seldom", archives, draws)
+	}
+}
+
+type silentWatcher struct{}
+
+func (silentWatcher) Warnf(string, ...any) {}
+
+func (silentWatcher) Writing(_ build.Job, write func(build.Options) error) error {
+	return write(build.Options{})
+}
+
+func runCommand(ctx context.Context, project layout.Project, m *manifest.Manifest) error {
+	var built []build.Built
+	for i, dir := range project.BuiltDirs() {
+		built = append(built, build.Built{Dir: dir, Path: fmt.Sprint("built/", i)})
+	}
+	plan, err := build.NewPlan(ctx, build.NewCheckout(m, "game/out", built), m.Packs, 0)
+	if err == nil {
+		_, err = plan.Run(ctx, silentWatcher{})
+	}
+	return err
+}
+
+// runActions runs what asset_packs declares for the call that Gazelle would write.
+func runActions(t *testing.T, project layout.Project, m *manifest.Manifest) error {
+	name, call := project.Archive(), buildfile.For(m)
+	action := func(output string, lines ...string) buildStep {
+		if err := os.WriteFile("params", []byte("base=game\n"+strings.Join(lines, "")), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return buildStep{Output: output, Params: "params"}
+	}
+	settings := []string{"manifest=game/pak.yaml\n", "pack=" + name + "\n", "declared=" + name + "\n"}
+	for key, values := range map[string][]string{"plain": call.Packs[name], "exclude": call.Exclude[name]} {
+		for _, value := range values {
+			settings = append(settings, key+"="+value+"\n")
+		}
+	}
+	if err := (&settingsCommand{action("settings.json", settings...)}).Run(); err != nil {
+		return err
+	}
+
+	ctx, work := t.Context(), formats.Work{}
+	inputs, last := inputsOf(project, call.Packs[name]), "settings=settings.json\nattribute=srcs\n"
+	if project.Shards == 1 {
+		return (&packCommand{action(name, append(inputs, last)...)}).Run(ctx, work)
+	}
+	for shard := range project.Shards {
+		lines := []string{"settings=settings.json\n"}
+		for i := shard; i < len(inputs); i += project.Shards {
+			lines = append(lines, inputs[i])
+		}
+		if err := (&shardCommand{action(fmt.Sprint("shard", shard), lines...)}).Run(ctx, work); err != nil {
+			return err
+		}
+		last += fmt.Sprintf("archive=shard%d\n", shard)
+	}
+	return (&linkCommand{action(name, last)}).Run(ctx, work)
+}
+
+// inputsOf returns the params for each file that the folders hold or that is built.
+func inputsOf(project layout.Project, folders []string) []string {
+	var inputs []string
+	for _, file := range slices.Sorted(maps.Keys(project.Files)) {
+		if slices.ContainsFunc(folders, func(folder string) bool { return folder == "." || strings.HasPrefix(file, folder+"/") }) {
+			inputs = append(inputs, "group=//game:P\nsource="+path.Join("game", file)+"\n")
+		}
+	}
+	for i, dir := range project.BuiltDirs() {
+		for _, file := range slices.Sorted(maps.Keys(project.Built[dir])) {
+			inputs = append(inputs, fmt.Sprintf("group=//built:%[1]d\nstrip=built/%[1]d\ndir=%[2]s\ngenerated=built/%[1]d/%[3]s\n", i, dir, file))
+		}
+	}
+	return inputs
+}
