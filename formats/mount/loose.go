@@ -18,10 +18,11 @@ import (
 	"github.com/rules-pak/rules_pak/internal/treefs"
 )
 
-// A looseFolder looks names up without regard to ASCII case. Where the disk has
-// several spellings, all of the folders count, and the first file in byte order.
+// A looseFolder holds files that win over packed ones. Where the disk has several
+// spellings of a name, all of the folders count, and the first file in byte order.
 type looseFolder struct {
 	path string
+	fold func(name string) string // equal for the names that lookups take for one
 
 	mu       sync.Mutex
 	listings map[string]listing // by path below the folder
@@ -37,12 +38,18 @@ type listing struct {
 // changed more recently can change again without getting a new time.
 const timeResolution = 2 * time.Second
 
-func newLooseFolder(archive string) *looseFolder {
+func newLooseFolder(path string, fold func(string) string) *looseFolder {
+	return &looseFolder{path: path, fold: fold, listings: map[string]listing{}}
+}
+
+// folderBeside returns the path of the folder that is named as an archive is, in
+// any case, or "" if there can be none.
+func folderBeside(archive string) string {
 	parent, name := filepath.Split(archive)
 	name = strings.TrimSuffix(name, filepath.Ext(name))
 	// A name such as ".vfs" must not make the parent the loose folder.
 	if !filepath.IsLocal(name) || name == "." {
-		return new(looseFolder)
+		return ""
 	}
 	if _, err := os.Stat(parent + name); err != nil {
 		siblings, _ := os.ReadDir(parent) // inside an APK there are none
@@ -50,8 +57,10 @@ func newLooseFolder(archive string) *looseFolder {
 			name = siblings[i].Name()
 		}
 	}
-	return &looseFolder{path: parent + name, listings: map[string]listing{}}
+	return parent + name
 }
+
+func keepCase(name string) string { return name }
 
 func foldCase(name string) string {
 	b := []byte(name)
@@ -71,6 +80,15 @@ type match struct {
 	dirs []string
 }
 
+// lookup returns the file at path, or nil.
+func (l *looseFolder) lookup(path string) (*formats.File, error) {
+	if !treefs.ValidPath(path) {
+		return nil, nil
+	}
+	found, err := l.find(path)
+	return found.file, err
+}
+
 func (l *looseFolder) find(name string) (match, error) {
 	if info, err := os.Stat(l.path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.IsDir() {
 		return match{}, nil
@@ -84,7 +102,7 @@ func (l *looseFolder) find(name string) (match, error) {
 	if name == "." {
 		return found, nil
 	}
-	for part := range strings.SplitSeq(foldCase(name), "/") {
+	for part := range strings.SplitSeq(l.fold(name), "/") {
 		parents := found.dirs
 		found = match{}
 		for _, parent := range parents {
@@ -141,7 +159,7 @@ func (l *looseFolder) spellings(root *os.Root, dir string) (map[string][]string,
 	slices.Sort(names)
 	spellings := make(map[string][]string, len(names))
 	for _, name := range names {
-		if key := foldCase(name); !strings.Contains(name, `\`) { // no request can spell that
+		if key := l.fold(name); !strings.Contains(name, `\`) { // no request can spell that
 			spellings[key] = append(spellings[key], name)
 		}
 	}

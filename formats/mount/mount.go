@@ -1,9 +1,9 @@
 // Package mount loads an installed game's archives as its engine does, as one
-// [fs.FS].
+// [fs.FS]. Every file is an [io.Seeker], and a stored one also an [io.ReaderAt].
 //
-// [Open] mounts the ordered .fores packs of an FOnline game, and [New] packs
-// that are in memory. [OpenPack] opens a single one, and [OpenVFS] a Pathologic
-// archive with its loose files.
+// [Open] mounts ordered .fores and ZIP packs, and [New] packs that are in
+// memory. [OpenPack] opens a single .fores, and [OpenVFS] a Pathologic archive
+// with its loose files.
 //
 // Any path can lead into an APK, as in game.apk!/assets/Art.fores, if the entry
 // is stored and not encrypted.
@@ -11,6 +11,7 @@ package mount
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"iter"
 	"slices"
@@ -23,77 +24,54 @@ import (
 )
 
 // An FS is the view of ordered packs, in which later ones win. It is safe for
-// concurrent use, and updates to the files on disk do not change it.
+// concurrent use, and updates to the packs on disk do not change it.
 type FS struct {
-	packs   []fores.Pack
-	index   *fores.Index // or nil
-	direct  []fores.Pack // those that the index does not cover
-	files   []*Pack      // those that Open opened
-	winners func() []fores.Resource
+	packs   *stack
+	loose   *looseFolder // or nil
+	indexed bool
+	files   []io.Closer // those that Open opened
 }
 
 var _ fs.ReadFileFS = (*FS)(nil)
 
 // New mounts packs that are open already, with no index.
 func New(packs ...fores.Pack) *FS {
-	packs = slices.Clone(packs)
-	m := &FS{packs: packs, direct: packs}
-	// Only folders need this, and most games never open one.
-	m.winners = sync.OnceValue(func() (winners []fores.Resource) {
-		for _, resource := range m.All() {
-			winners = append(winners, resource)
-		}
-		slices.SortFunc(winners, func(a, b fores.Resource) int { return strings.Compare(a.Path, b.Path) })
-		return winners
-	})
+	m := &FS{packs: newStack()}
+	for _, pack := range packs {
+		m.packs.push(foresLayer(pack.Name, pack.Reader))
+	}
 	return m
 }
 
 // Indexed reports whether lookups go through an index.
-func (m *FS) Indexed() bool { return m.index != nil }
+func (m *FS) Indexed() bool { return m.indexed }
 
 // Lookup finds the resource that wins at path.
-func (m *FS) Lookup(path string) (fores.Resource, bool) {
-	if m.index != nil {
-		if resource, found := m.index.Lookup(path); found {
+func (m *FS) Lookup(path string) (Resource, bool) {
+	if m.loose != nil {
+		if resource, found := m.loose.resource(path); found {
 			return resource, true
 		}
 	}
-	for _, pack := range slices.Backward(m.direct) {
-		if resource, found := pack.Lookup(path); found {
-			return resource, true
-		}
-	}
-	return fores.Resource{}, false
+	return m.packs.lookup(path)
 }
 
 // All yields each resource that wins, with the name of its pack, in the
-// engine's order: by pack, last first, then by path.
-func (m *FS) All() iter.Seq2[string, fores.Resource] {
-	return func(yield func(string, fores.Resource) bool) {
-		seen := map[string]bool{}
-		for _, pack := range slices.Backward(m.packs) {
-			for resource := range pack.All() {
-				if !seen[resource.Path] && !yield(pack.Name, resource) {
-					return
-				}
-				seen[resource.Path] = true
-			}
-		}
+// engine's order: by pack, last first, then by path. Loose files come before
+// them all, with an empty name.
+func (m *FS) All() iter.Seq2[string, Resource] {
+	if m.loose == nil {
+		return winners(m.packs.layers)
 	}
+	return winners(append(slices.Clip(m.packs.layers), layer{all: m.loose.resources}))
 }
 
 // Open implements [fs.FS].
 func (m *FS) Open(name string) (fs.File, error) {
-	if resource, found := m.Lookup(name); found {
-		return resource.OpenFile(), nil
+	if m.loose != nil {
+		return m.loose.openOver(m.packs, name)
 	}
-	winners := m.winners()
-	paths := treefs.Sorted{Len: len(winners), Path: func(i int) string { return winners[i].Path }}
-	return paths.OpenDir(name, time.Time{}, func(i int) treefs.Info {
-		file := winners[i].File()
-		return treefs.FileInfo(file.Path, file.Size, file.ModTime)
-	})
+	return m.packs.Open(name)
 }
 
 // ReadFile implements [fs.ReadFileFS].
@@ -107,8 +85,66 @@ func (m *FS) ReadFile(name string) ([]byte, error) {
 
 // Close closes the files that [Open] opened.
 func (m *FS) Close() (err error) {
-	for _, pack := range m.files {
-		err = errors.Join(err, pack.Close())
+	for _, file := range m.files {
+		err = errors.Join(err, file.Close())
 	}
 	return err
+}
+
+// A stack is the packs of a mount, without its loose files.
+type stack struct {
+	layers []layer
+	// lookups has one function for each layer, or one for all that an index covers.
+	lookups []lookup
+	// sorted is made on demand: only folders need it, and most games never open one.
+	sorted func() []Resource
+}
+
+func newStack() *stack {
+	s := new(stack)
+	s.sorted = sync.OnceValue(func() (sorted []Resource) {
+		for _, resource := range winners(s.layers) {
+			sorted = append(sorted, resource)
+		}
+		slices.SortFunc(sorted, func(a, b Resource) int { return strings.Compare(a.Path, b.Path) })
+		return sorted
+	})
+	return s
+}
+
+func (s *stack) push(l layer) { s.layers, s.lookups = append(s.layers, l), append(s.lookups, l.lookup) }
+
+func (s *stack) lookup(path string) (Resource, bool) {
+	for _, lookup := range slices.Backward(s.lookups) {
+		if resource, found := lookup(path); found {
+			return resource, true
+		}
+	}
+	return Resource{}, false
+}
+
+func (s *stack) Open(name string) (fs.File, error) {
+	if resource, found := s.lookup(name); found {
+		return resource.origin.OpenFile()
+	}
+	sorted := s.sorted()
+	paths := treefs.Sorted{Len: len(sorted), Path: func(i int) string { return sorted[i].Path }}
+	return paths.OpenDir(name, time.Time{}, func(i int) treefs.Info {
+		file := sorted[i].File()
+		return treefs.FileInfo(file.Path, file.Size, file.ModTime)
+	})
+}
+
+func winners(layers []layer) iter.Seq2[string, Resource] {
+	return func(yield func(string, Resource) bool) {
+		seen := map[string]bool{}
+		for _, l := range slices.Backward(layers) {
+			for resource := range l.all {
+				if !seen[resource.Path] && !yield(l.name, resource) {
+					return
+				}
+				seen[resource.Path] = true
+			}
+		}
+	}
 }

@@ -2,8 +2,14 @@ package mount
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-pak/rules_pak/formats/zip"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
@@ -12,81 +18,128 @@ import (
 
 // Config is a game's list of packs and of the folders that hold them.
 type Config struct {
-	// Packs are names without an extension. Later packs win.
+	// Packs are "Art" for Art.fores, and the whole name of a ZIP, such as
+	// "Mod.zip". A name may lead into a folder. Later packs win.
 	Packs []string
-	// Dirs are searched from the last to the first for each pack's base. The
-	// last is the writable one, which holds the patches and the index.
+	// Dirs are searched from the last to the first for each pack. The last is
+	// the writable one, which holds the patches and the index.
 	Dirs []string
-	// Embedded is mounted wherever Packs has the name [fores.Embedded].
-	Embedded *fores.Reader
+	// Embedded is a [*zip.Reader] or a [*fores.Reader]. It is mounted wherever
+	// Packs has the name [fores.Embedded].
+	Embedded fs.FS
+	// Loose is a folder whose files win over all packs, from the moment they
+	// exist. It need not exist itself. No request leaves it, not even by a link.
+	Loose string
+	// WriteIndex has Open write a new index, as the engine does, if that is
+	// missing, stale or damaged. A failure to do so is no error.
+	WriteIndex bool
 }
 
-// Open mounts an installed game.
-//
-// Like the engine, it may write to the last folder. It restores a base of which
-// an interrupted update left only the backup. If the index is missing, stale or
-// damaged, it mounts the packs directly and tries to write a new one.
+// Open mounts an installed game. It changes no file, unless [Config.WriteIndex]
+// is set. A base of which an interrupted update left only the backup is read
+// from that.
 func Open(config Config) (*FS, error) {
 	if len(config.Dirs) == 0 {
 		return nil, errors.New("mount: Config.Dirs is empty; to mount packs in memory, use New")
 	}
-	var packs []fores.Pack
-	opened := new(FS)
-	for _, name := range config.Packs {
-		pack, err := config.open(name)
+	m := New()
+	if config.Loose != "" {
+		path, err := filepath.Abs(config.Loose)
 		if err != nil {
-			_ = opened.Close()
 			return nil, err
 		}
-		packs, opened.files = append(packs, fores.Pack{Name: name, Reader: pack.Reader}), append(opened.files, pack)
-	}
-	m := New(packs...)
-	m.files = opened.files
-	if covered := len(fores.Indexed(config.Packs)); covered > 0 {
-		if m.index = loadIndex(config.writable(), m.packs); m.index != nil {
-			m.direct = m.packs[:len(m.packs)-covered]
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			return nil, fmt.Errorf("mount: Config.Loose must be a folder, and %s is not", path)
 		}
+		m.loose = newLooseFolder(path, keepCase)
 	}
+	for _, name := range config.Packs {
+		l, err := m.open(config, name)
+		if err != nil {
+			_ = m.Close()
+			return nil, err
+		}
+		m.packs.push(l)
+	}
+	m.useIndex(config)
 	return m, nil
 }
 
-func (c Config) writable() string { return c.Dirs[len(c.Dirs)-1] }
-
-func (c Config) open(name string) (*Pack, error) {
+func (m *FS) open(config Config, name string) (layer, error) {
 	if name == fores.Embedded {
-		if c.Embedded == nil {
-			return nil, errors.New("mount: Config.Packs names Embedded, and Config.Embedded is nil")
-		}
-		return &Pack{Reader: c.Embedded}, nil
+		return embeddedLayer(config.Embedded)
 	}
 	if err := fores.CheckPackName(name); err != nil {
-		return nil, err
+		return layer{}, err
 	}
-	if base := filepath.Join(c.writable(), name+fores.Ext); gamedir.NeedsRestoring(base) {
-		dir, err := disk.Lock(c.writable())
-		if err != nil {
-			return nil, err
-		}
-		if err := errors.Join(gamedir.Restore(dir, base), dir.Close()); err != nil {
-			return nil, err
-		}
+	pair, err := gamedir.Installed(config.Dirs)(name)
+	switch extension := filepath.Ext(name); {
+	case err == nil:
+		m.files = append(m.files, pair)
+		return foresLayer(name, pair.Reader), nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return layer{}, err
+	case extension == "" || extension == fores.Ext:
+		return layer{}, fmt.Errorf("%w; Config.Packs names a .fores without its extension, and a ZIP with it", err)
 	}
-	return gamedir.Installed(c.Dirs)(name)
+	file, err := gamedir.OpenLast(config.Dirs, name)
+	if err != nil {
+		return layer{}, err
+	}
+	m.files = append(m.files, file)
+	archive, err := zip.NewReader(file, file.Size(), zip.ReadOptions{})
+	if err != nil {
+		if strings.EqualFold(filepath.Ext(name), ".vfs") {
+			err = errors.New("a .vfs is mounted by itself, with OpenVFS")
+		}
+		return layer{}, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	if err := archive.CheckNames(); err != nil {
+		return layer{}, fmt.Errorf(`%s: %w; rewrite it with "packer convert --encoding"`, file.Path, err)
+	}
+	return zipLayer(name, archive), nil
 }
 
-// loadIndex returns the index in dir if it is fresh. It is only a cache, so no
-// failure matters, and replacing it needs neither the lock nor a sync.
-func loadIndex(dir string, packs []fores.Pack) *fores.Index {
+func embeddedLayer(embedded fs.FS) (layer, error) {
+	if archive, _ := embedded.(*zip.Reader); archive != nil {
+		return zipLayer(fores.Embedded, archive), archive.CheckNames()
+	}
+	if pack, _ := embedded.(*fores.Reader); pack != nil {
+		return foresLayer(fores.Embedded, pack), nil
+	}
+	return layer{}, errors.New("mount: Config.Packs names Embedded, so Config.Embedded must be a reader from formats/zip or formats/fores")
+}
+
+// useIndex has the index do the lookups of the packs that it covers, if it is
+// fresh. It is only a cache, so no failure matters, and replacing it needs
+// neither the lock nor a sync.
+func (m *FS) useIndex(config Config) {
+	layers := m.packs.layers
+	var packs []fores.Pack
+	end := 0
+	for i := len(layers) - len(fores.Indexed(config.Packs)); i < len(layers); i++ {
+		if layers[i].pack == nil {
+			continue
+		}
+		if len(packs) > 0 && i != end {
+			return // one search cannot do for the packs on both sides of a ZIP
+		}
+		packs, end = append(packs, fores.Pack{Name: layers[i].name, Reader: layers[i].pack}), i+1
+	}
+	if len(packs) == 0 {
+		return
+	}
+	dir := config.Dirs[len(config.Dirs)-1]
 	path := filepath.Join(dir, fores.IndexName)
 	if file, err := gamedir.ReadIndex(path); err == nil {
 		if index, err := file.Over(packs); err == nil {
-			return index
+			m.packs.lookups, m.indexed = slices.Replace(m.packs.lookups, end-len(packs), end, lookupOf(index.Lookup, fromFores)), true
+			return
 		}
 	}
-	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+	if info, err := os.Stat(dir); config.WriteIndex && err == nil && info.IsDir() {
 		_ = disk.Write(path, func(out disk.File) error { return fores.WriteIndex(out, packs, fores.DefaultCompression()) })
 	}
-	return nil
 }
 
 // A Pack is a single pack whose files are open. It embeds a [*fores.Reader], and

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rules-pak/rules_pak/internal/treefs"
 )
@@ -67,18 +68,48 @@ func (f *File) Close() error {
 	return f.disk.Close()
 }
 
-// Find returns the path of name in the last of dirs that has it, or "".
-func Find(dirs []string, name string) (string, error) {
+// OpenLast opens name in the last of dirs that has it.
+func OpenLast(dirs []string, name string) (*File, error) {
 	for _, dir := range slices.Backward(dirs) {
-		file, err := Open(filepath.Join(dir, name))
-		if err == nil {
-			return file.Path, file.Close()
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return "", err
+		if file, err := Open(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
+			return file, err
 		}
 	}
-	return "", nil
+	return nil, notFoundError{dirs, name}
+}
+
+// Find returns the path of name in the last of dirs that has it, or "".
+func Find(dirs []string, name string) (string, error) {
+	file, err := OpenLast(dirs, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case err != nil:
+		return "", err
+	}
+	return file.Path, file.Close()
+}
+
+type notFoundError struct {
+	dirs []string
+	name string
+}
+
+func (notFoundError) Unwrap() error { return fs.ErrNotExist }
+
+// Error names a file that differs only in case, as one from Windows may.
+func (e notFoundError) Error() string {
+	text := fmt.Sprintf("%s is in none of %q", e.name, e.dirs)
+	for _, dir := range e.dirs {
+		parent, name := filepath.Split(filepath.Join(dir, e.name))
+		siblings, _ := os.ReadDir(filepath.Clean(parent)) // a folder that cannot be listed gives no hint
+		for _, sibling := range siblings {
+			if sibling.Name() != name && strings.EqualFold(sibling.Name(), name) {
+				return fmt.Sprintf("%s; rename %s, since case matters to the game", text, parent+sibling.Name())
+			}
+		}
+	}
+	return text
 }
 
 // CheckDir makes sure that path is a folder, on disk or inside an APK.

@@ -44,10 +44,10 @@ type Pair struct {
 // OpenPair opens the base at one path through the patch at another, which may
 // be empty or name no file.
 func OpenPair(base, patch string) (*Pair, error) {
-	return findPair(func() (string, error) { return base, nil }, patch)
+	return findPair(func() (*File, error) { return Open(base) }, patch)
 }
 
-func findPair(findBase func() (string, error), patch string) (_ *Pair, err error) {
+func findPair(openBase func() (*File, error), patch string) (_ *Pair, err error) {
 	p := new(Pair)
 	defer func() {
 		if err != nil {
@@ -62,15 +62,11 @@ func findPair(findBase func() (string, error), patch string) (_ *Pair, err error
 			return nil, err
 		}
 	}
-	base, err := findBase()
-	if err != nil {
-		return nil, err
-	}
-	if p.BaseFile, err = Open(base); err != nil {
+	if p.BaseFile, err = openBase(); err != nil {
 		return nil, err
 	}
 	if p.Reader, err = fores.NewReader(p.BaseFile, p.BaseFile.Size()); err != nil {
-		return nil, fmt.Errorf("%s: %w", base, err)
+		return nil, fmt.Errorf("%s: %w", p.BaseFile.Path, err)
 	}
 	if p.PatchFile != nil {
 		if p.Reader, err = p.WithPatch(p.PatchFile, p.PatchFile.Size()); err != nil {
@@ -103,16 +99,19 @@ func (open Opener) WithoutPatches() Opener {
 }
 
 // Installed finds packs as a game does: each base in the last of dirs that has
-// it, and its patch in the very last.
+// it, and its patch in the very last. A backup there stands in for a missing base.
 func Installed(dirs []string) Opener {
 	return func(name string) (*Pair, error) {
-		return findPair(func() (string, error) {
-			base, err := Find(dirs, name+fores.Ext)
-			if err == nil && base == "" {
-				err = fmt.Errorf("%s is in none of %q: %w", name+fores.Ext, dirs, fs.ErrNotExist)
+		writable := filepath.Join(dirs[len(dirs)-1], name)
+		return findPair(func() (*File, error) {
+			if NeedsRestoring(writable + fores.Ext) {
+				// The engine may have put the new base in place since, and removed the backup.
+				if backup, err := Open(writable + fores.Ext + BackupSuffix); !errors.Is(err, fs.ErrNotExist) {
+					return backup, err
+				}
 			}
-			return base, err
-		}, filepath.Join(dirs[len(dirs)-1], name+fores.PatchExt))
+			return OpenLast(dirs, name+fores.Ext)
+		}, writable+fores.PatchExt)
 	}
 }
 

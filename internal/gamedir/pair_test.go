@@ -22,9 +22,10 @@ func TestReplacementBetweenTheTwoOpens(t *testing.T) {
 	first := game.Pack(t, release("first"))
 	dir := game.Lay(t, t.TempDir(), fixture.Tree{"base": first, "patch": game.Patch(t, first, release("second")), "new": game.Pack(t, release("third"))})
 	base, patch := filepath.Join(dir, "base"), filepath.Join(dir, "patch")
-	pair, err := findPair(func() (string, error) {
+	pair, err := findPair(func() (*File, error) {
 		game.Must(t, os.Rename(filepath.Join(dir, "new"), base))
-		return base, os.Remove(patch)
+		game.Must(t, os.Remove(patch))
+		return Open(base)
 	}, patch)
 	game.Must(t, err)
 	defer pair.Close()
