@@ -35,7 +35,8 @@ func madeUpGame() fixture.Tree {
 	return fixture.Tree{
 		"empty":          nil,
 		"stored/small":   fixture.Noise(1, 700),
-		"stored/large":   fixture.Noise(2, 1<<20+5),
+		"stored/large":   fixture.Noise(2, 70_000),
+		"stored/huge":    fixture.Noise(7, 1<<20+5),
 		"deflated/small": fixture.Prose(3, 3000),
 		"deflated/large": slices.Concat(fixture.Prose(4, 1<<20), fixture.Noise(5, 200_000), make([]byte, 1<<20), fixture.Prose(6, 99_999)),
 	}
@@ -90,7 +91,9 @@ func TestFilesSeek(t *testing.T) {
 				t.Fatalf("%s: Seeker %v, ReaderAt %v", name, seeks, readsAt)
 			}
 			if readsAt && len(want) > 1<<20 {
-				file = seekerAlone{file, file.(io.Seeker)} // iotest would make a system call for each byte
+				// iotest reads a few bytes at a time, and each would be a system call.
+				game.Must(t, file.Close())
+				continue
 			}
 			if err := errors.Join(iotest.TestReader(file, want), file.Close()); err != nil {
 				t.Errorf("%s: %.300v", name, err)
@@ -112,11 +115,6 @@ func isStored(mounted fs.FS, name string) bool {
 		return resource.Codec == fores.Stored
 	}
 	return true
-}
-
-type seekerAlone struct {
-	fs.File
-	io.Seeker
 }
 
 // compareMoves makes the same random seeks and reads on both.

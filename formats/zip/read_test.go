@@ -180,7 +180,8 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 			t.Errorf("%s: %v", member, err)
 		}
 	}
-	if problems, _ := errors.AsType[formats.Problems](reader.Verify(t.Context(), formats.Work{})); len(problems) != 3 {
+	var problems formats.Problems
+	if !errors.As(reader.Verify(t.Context(), formats.Work{}), &problems) || len(problems) != 3 {
 		t.Errorf("Verify: %v", problems)
 	}
 }

@@ -126,6 +126,16 @@ func Files(entries []Entry) []formats.File {
 	return files
 }
 
+// Totals counts the files of an archive, and adds up their sizes.
+func Totals(a Archive) (files int, size int64) {
+	for entry := range a.All() {
+		if !entry.IsDir {
+			files, size = files+1, size+entry.Size
+		}
+	}
+	return files, size
+}
+
 // TotalSize adds up the sizes of entries.
 func TotalSize(entries []Entry) (total int64) {
 	for i := range entries {

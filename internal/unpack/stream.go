@@ -124,7 +124,8 @@ func (a markedArchive) ReadAt(b []byte, offset int64) (int, error) {
 
 // blame tells a failure to read the archive from bytes that do not decode.
 func blame(err error) error {
-	if failure, ok := errors.AsType[archiveError](err); ok || err == nil {
+	var failure archiveError
+	if err == nil || errors.As(err, &failure) {
 		return failure.error
 	}
 	return formats.Corruptf("%w", err)

@@ -13,8 +13,8 @@ import (
 type convertCommand struct {
 	In  string `arg:"" help:"The archive to read."`
 	Out string `arg:"" help:"The archive to write: a .vfs, a .fores or a .zip."`
+	choiceFlags
 	writeFlags
-	readFlags
 }
 
 func (*convertCommand) Help() string {
@@ -23,7 +23,8 @@ func (*convertCommand) Help() string {
 Examples:
 
 	packer convert Art.zip Art.fores
-	packer convert Textures.vfs Textures.zip`
+	packer convert Textures.vfs Textures.zip
+	packer convert Mod.zip Mod.fores --exclude __MACOSX --encoding cp866`
 }
 
 func (c *convertCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
@@ -31,19 +32,15 @@ func (c *convertCommand) Run(ctx context.Context, con *console.Console, work for
 	if err != nil {
 		return err
 	}
-	in, err := openArchive(con, c.In, c.options())
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	entries := in.Entries()
-	files := archive.Files(entries)
-	for i := range files {
-		files[i].ModTime = entries[i].Time // a .fores has none to keep
-	}
-	w := watcher{con, build.Options{Work: work, HowToForce: "pass --force-names"}}
-	if err := writeArchive(ctx, w, build.Job{Pack: p, Files: files}, c.Out); err != nil {
-		return fmt.Errorf("converting %s: %w", c.In, err)
-	}
-	return nil
+	return c.withChosen(con, c.In, func(entries []archive.Entry) error {
+		files := archive.Files(entries)
+		for i := range files {
+			files[i].ModTime = entries[i].Time // a .fores has none to keep
+		}
+		w := watcher{con, build.Options{Work: work, HowToForce: "pass --force-names"}}
+		if err := writeArchive(ctx, w, build.Job{Pack: p, Files: files}, c.Out); err != nil {
+			return fmt.Errorf("converting %s: %w", c.In, err)
+		}
+		return nil
+	})
 }

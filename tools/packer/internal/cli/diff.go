@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/compare"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -28,8 +28,9 @@ Examples:
 }
 
 type diffResult struct {
-	Changes   []listedChange `json:"changes"`
-	PatchSize *int64         `json:"patch_size,omitzero"`
+	Changes    []listedChange `json:"changes"`
+	PatchSize  *int64         `json:"patch_size,omitzero"`
+	IsEstimate bool           `json:"patch_size_is_estimate,omitzero"`
 }
 
 type listedChange struct {
@@ -66,22 +67,27 @@ func (c *diffCommand) diff(ctx context.Context, con *console.Console, work forma
 		warnOfDamage(con, sides[i].Archive)
 	}
 	var changes []compare.Change
-	err := con.Track(work, "comparing", archive.TotalSize(sides[1].Entries), func(work formats.Work) (err error) {
-		changes, err = compare.Entries(ctx, sides[0].Entries, sides[1].Entries, work)
+	err := con.Track(work, "comparing", sides[1].Size, func(work formats.Work) (err error) {
+		changes, err = compare.Sides(ctx, sides[0], sides[1], work)
 		return err
 	})
 	if err != nil {
 		return false, fmt.Errorf("comparing %s with %s: %w", c.Old, c.New, err)
 	}
 	result := diffResult{Changes: listChanges(changes)}
-	if result.PatchSize, err = compare.PatchSize(ctx, sides[0], sides[1], len(changes) > 0, work); err != nil {
-		return false, fmt.Errorf("planning a patch from %s to %s: %w", c.Old, c.New, err)
+	// The changes are worth printing even if this fails.
+	patch, patchErr := compare.SizeOfPatch(ctx, sides[0], sides[1], changes, work)
+	if patchErr != nil {
+		patchErr = fmt.Errorf("planning a patch from %s to %s: %w", c.Old, c.New, patchErr)
+	} else if patch != nil {
+		result.PatchSize, result.IsEstimate = &patch.Bytes, patch.IsEstimate
 	}
 	if c.JSON {
-		return len(changes) > 0, con.JSON(result)
+		err = con.JSON(result)
+	} else {
+		result.print(con)
 	}
-	result.print(con)
-	return len(changes) > 0, nil
+	return len(changes) > 0, errors.Join(err, patchErr)
 }
 
 func listChanges(changes []compare.Change) []listedChange {
@@ -129,7 +135,9 @@ func (r diffResult) print(con *console.Console) {
 		totals = append(totals, fmt.Sprintf("%d %s", counts[kind], kind))
 	}
 	con.Printf("%s", strings.Join(totals, ", "))
-	if r.PatchSize != nil {
+	if r.IsEstimate {
+		con.Printf("; a patch would take about %s", console.Size(*r.PatchSize))
+	} else if r.PatchSize != nil {
 		con.Printf("; a patch would take %s", console.Size(*r.PatchSize))
 	}
 	con.Printf("\n")

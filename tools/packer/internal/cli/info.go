@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
@@ -45,7 +44,7 @@ type patchSummary struct {
 }
 
 func (c *infoCommand) Run(con *console.Console) error {
-	a, err := archive.Open(c.Archive, c.options())
+	a, err := openArchive(con, c.Archive, c.options())
 	if errors.Is(err, archive.ErrIndex) {
 		return c.describeIndex(con)
 	}
@@ -53,8 +52,8 @@ func (c *infoCommand) Run(con *console.Console) error {
 		return err
 	}
 	defer a.Close()
-	files := archive.Files(a.Entries())
-	s := summary{Format: string(a.Format()), Files: countFiles(files), ContentSize: formats.TotalSize(files), Size: a.Size()}
+	s := summary{Format: string(a.Format()), Size: a.Size()}
+	s.Files, s.ContentSize = archive.Totals(a)
 	rows := [][]string{
 		{"format", s.Format},
 		{"files", strconv.Itoa(s.Files)},

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"strconv"
-
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -28,19 +26,11 @@ func (c *listCommand) Run(con *console.Console) error {
 	defer a.Close()
 	switch {
 	case c.JSON:
-		return con.JSON(console.Listing(a))
+		return con.ListJSON(a)
 	case c.Long:
-		var rows [][]string
-		for _, file := range console.Listing(a) {
-			rows = append(rows, []string{strconv.FormatInt(file.Size, 10), strconv.FormatInt(file.StoredSize, 10), file.Codec, file.Hash + file.Time, file.Path})
-		}
-		con.Table("rrlll", rows)
+		con.ListLong(a)
 	default:
-		for _, entry := range a.Entries() {
-			if !entry.IsDir {
-				con.Printf("%s\n", console.Escape(entry.Path))
-			}
-		}
+		con.List(a)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/extract"
 )
 
 // patchFlag belongs to the commands that read only .fores packs.
@@ -39,6 +40,42 @@ func (c *codePage) UnmarshalText(name []byte) error {
 	return nil
 }
 
+// choiceFlags belong to the commands that take files out of an archive.
+type choiceFlags struct {
+	Patterns []string `arg:"" optional:"" name:"pattern" help:"Take only what matches, as a manifest's include does."`
+	Exclude  []string `short:"x" sep:"none" placeholder:"PATTERN" help:"Leave out what matches."`
+	readFlags
+}
+
+// withChosen opens the archive at path, and hands use the entries that the flags choose.
+func (f choiceFlags) withChosen(con *console.Console, path string, use func([]archive.Entry) error) error {
+	choice, err := extract.NewChoice(f.Patterns, f.Exclude)
+	if err != nil {
+		return usagef("%w", err)
+	}
+	a, err := archive.Open(path, f.options())
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	if err := checkNames(a); err != nil {
+		return err
+	}
+	warnOfDamage(con, a)
+	entries, err := choice.From(a, path)
+	if err != nil {
+		return err
+	}
+	return use(entries)
+}
+
+func checkNames(a archive.Archive) error {
+	if err := archive.CheckNames(a); err != nil {
+		return fmt.Errorf("%w; pass --encoding, such as cp437 (Western Europe), cp866 (Russian) or shift_jis, or raw to keep the bytes", err)
+	}
+	return nil
+}
+
 // openArchive opens an archive for reading. Like the game it passes over a
 // damaged patch, but it says so.
 func openArchive(con *console.Console, path string, options archive.Options) (archive.Archive, error) {
@@ -47,7 +84,11 @@ func openArchive(con *console.Console, path string, options archive.Options) (ar
 	return a, err
 }
 
+// warnOfDamage speaks up if what is read from a may not be what was meant.
 func warnOfDamage(con *console.Console, a archive.Archive) {
+	if err := checkNames(a); err != nil {
+		con.Warnf("%v", err)
+	}
 	if pair := archive.PairOf(a); pair != nil && pair.Patch().Damage != nil {
 		con.Warnf("%s is not used in full: %v", pair.PatchFile.Path, pair.Patch().Damage)
 	}

@@ -27,7 +27,7 @@ const (
 // A Change is one difference. Old is nil for an added file, New for a removed one.
 type Change struct {
 	Kind     Kind
-	Old, New *archive.Entry
+	Old, New *formats.File
 }
 
 // Path returns the file's newest path.
@@ -38,47 +38,59 @@ func (c Change) Path() string {
 	return c.Old.Path
 }
 
-// Entries returns the changes from before to after, by path. Folders and times
-// do not count.
-func Entries(ctx context.Context, before, after []archive.Entry, work formats.Work) ([]Change, error) {
-	var common, removed, added []Change
-	for olds, news := sortedFiles(before), sortedFiles(after); len(olds)+len(news) > 0; {
-		switch {
-		case len(news) == 0 || len(olds) > 0 && olds[0].Path < news[0].Path:
-			removed, olds = append(removed, Change{Removed, olds[0], nil}), olds[1:]
-		case len(olds) == 0 || news[0].Path < olds[0].Path:
-			added, news = append(added, Change{Added, nil, news[0]}), news[1:]
+// Sides returns the changes from before to after, by path. Folders and times do
+// not count.
+func Sides(ctx context.Context, before, after Side, work formats.Work) ([]Change, error) {
+	olds, news := before.files, after.files
+	var common [][2]int // positions in olds and news
+	var changed, removed, added []Change
+	for i, j := 0, 0; i < olds.len || j < news.len; {
+		switch order := olds.compareAt(i, news, j); {
+		case order < 0:
+			removed, i = append(removed, Change{Removed, olds.copyAt(i), nil}), i+1
+		case order > 0:
+			added, j = append(added, Change{Added, nil, news.copyAt(j)}), j+1
 		default:
-			common, olds, news = append(common, Change{Changed, olds[0], news[0]}), olds[1:], news[1:]
+			common, i, j = append(common, [2]int{i, j}), i+1, j+1
 		}
 	}
-	err := parallel.For(ctx, work.Threads, len(common), func(i int) error {
-		isEqual, err := archive.Equal(common[i].Old.File, common[i].New.File)
-		if work.Report(common[i].New.Size); isEqual {
-			common[i].Kind = ""
-		}
+	isEqual := make([]bool, len(common))
+	err := parallel.For(ctx, work.Threads, len(common), func(i int) (err error) {
+		file := news.at(common[i][1])
+		isEqual[i], err = archive.Equal(olds.at(common[i][0]), file)
+		work.Report(file.Size)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	for i, at := range common {
+		if !isEqual[i] {
+			changed = append(changed, Change{Changed, olds.copyAt(at[0]), news.copyAt(at[1])})
+		}
+	}
 	if err := pairRenames(ctx, removed, added, work); err != nil {
 		return nil, err
 	}
-	changes := slices.DeleteFunc(slices.Concat(common, removed, added), func(c Change) bool { return c.Kind == "" })
+	changes := slices.DeleteFunc(slices.Concat(changed, removed, added), func(c Change) bool { return c.Kind == "" })
 	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path(), b.Path()) })
 	return changes, nil
 }
 
-func sortedFiles(entries []archive.Entry) []*archive.Entry {
-	files := make([]*archive.Entry, 0, len(entries))
-	for i := range entries {
-		if !entries[i].IsDir {
-			files = append(files, &entries[i])
-		}
+// compareAt orders a file of l and one of other. The end of a list comes last.
+func (l fileList) compareAt(i int, other fileList, j int) int {
+	switch {
+	case i == l.len:
+		return 1
+	case j == other.len:
+		return -1
 	}
-	slices.SortStableFunc(files, func(a, b *archive.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return files
+	return strings.Compare(l.at(i).Path, other.at(j).Path)
+}
+
+func (l fileList) copyAt(i int) *formats.File {
+	file := l.at(i)
+	return &file
 }
 
 type fingerprint struct {
@@ -90,7 +102,7 @@ type fingerprint struct {
 // its bytes, and clears the kind of the latter. Empty files are never paired.
 func pairRenames(ctx context.Context, removed, added []Change, work formats.Work) error {
 	sides := map[int64]int{} // by size: bit 0 for removed, bit 1 for added
-	var files []*archive.Entry
+	var files []*formats.File
 	for _, c := range removed {
 		files, sides[c.Old.Size] = append(files, c.Old), sides[c.Old.Size]|1
 	}
@@ -125,7 +137,7 @@ func pairRenames(ctx context.Context, removed, added []Change, work formats.Work
 		if twins[i] == nil {
 			return nil
 		}
-		isEqual, err := archive.Equal(twins[i].Old.File, added[i].New.File)
+		isEqual, err := archive.Equal(*twins[i].Old, *added[i].New)
 		if isEqual {
 			added[i].Kind, added[i].Old, twins[i].Kind = Renamed, twins[i].Old, ""
 		}

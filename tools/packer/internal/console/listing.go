@@ -1,7 +1,10 @@
 package console
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/rules-pak/rules_pak/internal/archive"
@@ -19,26 +22,72 @@ type Listed struct {
 	Time       string `json:"time,omitzero"`
 }
 
-// Listing describes the files of an archive. It depends on the archive's bytes
-// alone, so it can be a build's output.
-func Listing(a archive.Archive) []Listed {
-	listing := []Listed{}
-	for _, entry := range a.Entries() {
+// listed leaves out the offset, which can cost a read.
+func listed(entry archive.Entry) Listed {
+	l := Listed{Path: JSONPath(entry.Path), Size: entry.Size, StoredSize: entry.StoredSize, Codec: entry.Codec, InPatch: entry.InPatch}
+	if entry.Hash != 0 {
+		l.Hash = fmt.Sprintf("%016x", entry.Hash)
+	}
+	if !entry.Time.IsZero() {
+		l.Time = entry.Time.UTC().Format(time.RFC3339)
+	}
+	return l
+}
+
+// List writes the paths of an archive's files.
+func (c *Console) List(a archive.Archive) {
+	for entry := range a.All() {
+		if !entry.IsDir {
+			c.Printf("%s\n", Escape(entry.Path))
+		}
+	}
+}
+
+// ListLong writes a table of an archive's files.
+func (c *Console) ListLong(a archive.Archive) {
+	var rows [][]string
+	for entry := range a.All() {
+		if l := listed(entry); !entry.IsDir {
+			rows = append(rows, []string{strconv.FormatInt(l.Size, 10), strconv.FormatInt(l.StoredSize, 10), l.Codec, l.Hash + l.Time, l.Path})
+		}
+	}
+	c.Table("rrlll", rows)
+}
+
+// ListJSON writes an archive's files as [Console.JSON] would a list of [Listed],
+// but one at a time. The result depends on the archive's bytes alone, so it can
+// be a build's output.
+func (c *Console) ListJSON(a archive.Archive) error {
+	var element bytes.Buffer
+	encoder := json.NewEncoder(jsonEscaper{&element})
+	encoder.SetIndent("  ", "  ")
+	encoder.SetEscapeHTML(false)
+	before, end := "[\n  ", "[]\n"
+	for entry := range a.All() {
 		if entry.IsDir {
 			continue
 		}
-		listed := Listed{
-			Path: JSONPath(entry.Path), Size: entry.Size, StoredSize: entry.StoredSize,
-			Codec: entry.Codec, InPatch: entry.InPatch,
+		l := listed(entry)
+		l.Offset, _ = entry.DataOffset() // damage is for verify to tell
+		element.Reset()
+		if err := encoder.Encode(l); err != nil {
+			return err
 		}
-		listed.Offset, _ = entry.DataOffset() // if this fails, so does reading
-		if entry.Hash != 0 {
-			listed.Hash = fmt.Sprintf("%016x", entry.Hash)
+		c.Printf("%s%s", before, bytes.TrimSuffix(element.Bytes(), []byte("\n")))
+		before, end = ",\n  ", "\n]\n"
+	}
+	c.Printf("%s", end)
+	return nil
+}
+
+// Listing describes the files of an archive.
+func Listing(a archive.Archive) []Listed {
+	listing := []Listed{}
+	for entry := range a.All() {
+		if l := listed(entry); !entry.IsDir {
+			l.Offset, _ = entry.DataOffset()
+			listing = append(listing, l)
 		}
-		if !entry.Time.IsZero() {
-			listed.Time = entry.Time.UTC().Format(time.RFC3339)
-		}
-		listing = append(listing, listed)
 	}
 	return listing
 }

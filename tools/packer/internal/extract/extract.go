@@ -3,7 +3,8 @@
 //
 // The files are first written to a new staging folder. It holds no links, and
 // there the file system itself says which names it takes for the same. Only
-// when all are whole are they moved into place.
+// when all are whole are they moved into place, and if a move fails the others
+// are taken back.
 package extract
 
 import (
@@ -36,13 +37,12 @@ func To(ctx context.Context, dir string, entries []archive.Entry, options Option
 	if err != nil {
 		return err
 	}
-	if _, statErr := os.Stat(dir); errors.Is(statErr, fs.ErrNotExist) {
-		defer func() {
-			if err != nil {
-				_ = os.Remove(dir)
-			}
-		}()
-	}
+	missing := missingFolders(dir)
+	defer func() {
+		for i := 0; err != nil && i < len(missing); i++ {
+			_ = os.Remove(missing[i])
+		}
+	}()
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -57,62 +57,26 @@ func To(ctx context.Context, dir string, entries []archive.Entry, options Option
 	}
 
 	stagingName := disk.TempName()
-	if err := root.Mkdir(stagingName, 0o777); err != nil {
-		return err
+	if err := root.Mkdir(stagingName, 0o700); err != nil {
+		return cannotWrite(dir, err)
 	}
 	defer func() { err = errors.Join(err, root.RemoveAll(stagingName)) }()
 	s := staging{dir: filepath.Join(dir, stagingName) + string(filepath.Separator), final: dir}
 	if err := s.fill(ctx, tree, options.Work); err != nil {
 		return err
 	}
-	for _, path := range moves {
-		if err := root.Rename(filepath.Join(stagingName, path), path); err != nil {
-			return err
-		}
-	}
-	return nil
+	return commit(root, stagingName, moves)
 }
 
-// planMoves returns the files and whole folders that are to be renamed into
-// root, or everything that is in their way.
-func planMoves(root *os.Root, tree *folder, overwrite bool) ([]string, error) {
-	var moves []string
-	var problems formats.Problems
-	var plan func(dir *folder)
-	plan = func(dir *folder) {
-		// existing returns what is at path, or plans the move if nothing is.
-		existing := func(path string) (fs.FileInfo, string) {
-			info, err := root.Lstat(filepath.FromSlash(path))
-			if errors.Is(err, fs.ErrNotExist) {
-				moves = append(moves, filepath.FromSlash(path))
-			} else if err != nil {
-				problems = append(problems, err)
-			}
-			return info, filepath.Join(root.Name(), path)
+// missingFolders returns dir and those above it, as far as they do not exist.
+func missingFolders(dir string) (missing []string) {
+	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
 		}
-		for _, entry := range dir.files {
-			switch info, shown := existing(entry.Path); {
-			case info == nil:
-			case info.IsDir():
-				problems.Addf("%q is a folder, and the archive has a file there; move it away", shown)
-			case !overwrite:
-				problems.Addf("%q exists; pass --overwrite to replace it", shown)
-			default:
-				moves = append(moves, filepath.FromSlash(entry.Path))
-			}
-		}
-		for _, child := range dir.folders {
-			switch info, shown := existing(child.path); {
-			case info == nil:
-			case info.Mode().Type() != fs.ModeDir:
-				problems.Addf("%q is a file or a link, and the archive has a folder there; move it away", shown)
-			default:
-				plan(child)
-			}
-		}
+		missing = append(missing, dir)
 	}
-	plan(tree)
-	return moves, problems.Err()
+	return missing
 }
 
 type staging struct{ dir, final string }
@@ -173,7 +137,7 @@ func (s staging) explain(path string, err error) error {
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%q and another entry are one name to this file system; extract them apart, by pattern", path)
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(pathErr.Path, s.dir) {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && strings.HasPrefix(pathErr.Path, s.dir) {
 		pathErr.Path = filepath.Join(s.final, path)
 	}
 	return err

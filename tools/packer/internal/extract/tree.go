@@ -31,7 +31,7 @@ func newTree(entries []archive.Entry) (*folder, error) {
 	root := new(folder)
 	folders := map[string]*folder{"": root}
 	var folderAt func(path string) *folder
-	parentOf := func(path string) *folder { return folderAt(path[:max(strings.LastIndexByte(path, '/'), 0)]) }
+	parentOf := func(path string) *folder { return folderAt(parentPath(path)) }
 	folderAt = func(path string) *folder {
 		dir := folders[path]
 		if dir == nil {
