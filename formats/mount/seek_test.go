@@ -18,7 +18,6 @@ import (
 	"slices"
 	"testing"
 	"testing/fstest"
-	"testing/iotest"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
@@ -35,8 +34,7 @@ func madeUpGame() fixture.Tree {
 	return fixture.Tree{
 		"empty":          nil,
 		"stored/small":   fixture.Noise(1, 700),
-		"stored/large":   fixture.Noise(2, 70_000),
-		"stored/huge":    fixture.Noise(7, 1<<20+5),
+		"stored/large":   fixture.Noise(2, 150_000),
 		"deflated/small": fixture.Prose(3, 3000),
 		"deflated/large": slices.Concat(fixture.Prose(4, 1<<20), fixture.Noise(5, 200_000), make([]byte, 1<<20), fixture.Prose(6, 99_999)),
 	}
@@ -81,8 +79,8 @@ func TestFilesSeek(t *testing.T) {
 	files := madeUpGame()
 	paths := slices.Sorted(maps.Keys(files))
 	inEveryFormat(t, game.Lay(t, t.TempDir(), files), func(t *testing.T, mounted fs.FS) {
-		game.Must(t, fstest.TestFS(mounted, paths...))
-		for name, want := range files {
+		game.Must(t, fstest.TestFS(mounted, paths...)) // also runs iotest.TestReader on each file
+		for name := range files {
 			file, err := mounted.Open(name)
 			game.Must(t, err)
 			_, seeks := file.(io.Seeker)
@@ -90,14 +88,7 @@ func TestFilesSeek(t *testing.T) {
 			if !seeks || readsAt != isStored(mounted, name) {
 				t.Fatalf("%s: Seeker %v, ReaderAt %v", name, seeks, readsAt)
 			}
-			if readsAt && len(want) > 1<<20 {
-				// iotest reads a few bytes at a time, and each would be a system call.
-				game.Must(t, file.Close())
-				continue
-			}
-			if err := errors.Join(iotest.TestReader(file, want), file.Close()); err != nil {
-				t.Errorf("%s: %.300v", name, err)
-			}
+			game.Must(t, file.Close())
 		}
 		rapid.Check(t, func(t *rapid.T) {
 			name := rapid.SampledFrom(paths).Draw(t, "file")

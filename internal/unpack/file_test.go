@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"testing"
+	"testing/iotest"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/rules-pak/rules_pak/formats"
@@ -49,6 +50,16 @@ func readAt(r *Reader, offset int64, size int) ([]byte, error) {
 	b := make([]byte, size)
 	_, err := io.ReadFull(r, b)
 	return b, err
+}
+
+func TestLargeFilesKeepTheContractsOfIO(t *testing.T) {
+	data := fixture.Prose(1, 3<<20)
+	for _, codec := range []Codec{Stored, Deflate} {
+		file, _ := pack(data, codec)
+		if err := iotest.TestReader(file.Open(), data); err != nil {
+			t.Errorf("codec %d: %.300v", codec, err)
+		}
+	}
 }
 
 func TestSeeksAreShortAndMemoryIsBounded(t *testing.T) {
