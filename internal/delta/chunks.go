@@ -1,0 +1,87 @@
+package delta
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"io"
+
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/content"
+)
+
+const (
+	minChunk, maxChunk = 16 << 10, 128 << 10
+	cutBits            = 14 // a cut comes 16 KiB after minChunk, on average
+	chunkRecordSize    = 12
+)
+
+// A Chunk is a piece of a file that is cut where its bytes say, so that an edit
+// changes only the chunks around it. It is its size (u32) and the start of its
+// SHA-256, and a file's chunk list is its chunks end to end.
+type Chunk [chunkRecordSize]byte
+
+// ChunkOf returns the chunk that holds data.
+func ChunkOf(data []byte) (c Chunk) {
+	sum := sha256.Sum256(data)
+	binary.LittleEndian.PutUint32(c[:], uint32(len(data)))
+	copy(c[4:], sum[:])
+	return c
+}
+
+// Size returns the number of bytes in the chunk.
+func (c Chunk) Size() int64 { return int64(binary.LittleEndian.Uint32(c[:])) }
+
+// MaxChunkList returns the most that the chunk list of a file can take.
+func MaxChunkList(fileSize int64) int64 { return (fileSize/minChunk + 1) * chunkRecordSize }
+
+// ParseChunks reads the chunk list of a file of the given size.
+func ParseChunks(list []byte, fileSize int64) ([]Chunk, error) {
+	chunks := make([]Chunk, len(list)/chunkRecordSize)
+	for i := range chunks {
+		chunks[i] = Chunk(list[i*chunkRecordSize:])
+		if chunks[i].Size() > maxChunk {
+			return nil, formats.Corruptf("chunk %d is too large", i)
+		}
+		fileSize -= chunks[i].Size()
+	}
+	if fileSize != 0 || len(list)%chunkRecordSize != 0 {
+		return nil, formats.Corruptf("the chunks do not add up to the file")
+	}
+	return chunks, nil
+}
+
+// Split gives visit the bytes of each chunk of r, which stay valid for the call.
+func Split(ctx context.Context, r io.Reader, visit func(data []byte) error) error {
+	buf := make([]byte, 8*maxChunk)
+	var rest []byte
+	for ended := false; !ended; {
+		kept := copy(buf, rest)
+		read, err := content.Fill(r, buf[kept:])
+		if err != nil {
+			return err
+		}
+		rest = buf[:kept+len(read)]
+		for ended = len(rest) < len(buf); len(rest) >= maxChunk || ended && len(rest) > 0; {
+			n := cut(rest[:min(len(rest), maxChunk)])
+			if err := visit(rest[:n]); err != nil {
+				return err
+			}
+			rest = rest[n:]
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func cut(data []byte) int {
+	var hash uint64
+	for i := minChunk; i < len(data); i++ {
+		if hash = hash<<1 + gear[data[i]]; hash>>(64-cutBits) == 0 {
+			return i + 1
+		}
+	}
+	return len(data)
+}

@@ -1,0 +1,18 @@
+package delta
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+)
+
+// gear has a random number for each byte. Shifting a hash and adding the next
+// byte's number gives a hash of the last few bytes alone, so equal stretches of
+// two files can be found wherever they lie. The table is part of the format of
+// chunk lists.
+var gear = func() (table [256]uint64) {
+	for i := range table {
+		sum := sha256.Sum256([]byte{byte(i)})
+		table[i] = binary.LittleEndian.Uint64(sum[:])
+	}
+	return table
+}()
