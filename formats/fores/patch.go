@@ -41,6 +41,8 @@ type PatchInfo struct {
 	// Bound tells whether the header is sound and names this base. A patch
 	// that is not bound can only be deleted and made anew.
 	Bound bool
+	// Foreign tells whether the header is sound and names another base.
+	Foreign bool
 	// Committed is where the commit ends, or 0 if the base alone is the view.
 	Committed int64
 	// CatalogHash identifies the commit.
@@ -78,7 +80,7 @@ func (r *Reader) WithPatch(file io.ReaderAt, size int64) (*Reader, error) {
 	}
 	err := checkPatchHeader(file, size, r.PackHash())
 	if errors.Is(err, formats.ErrCorrupt) {
-		pair.patch.Damage = fmt.Errorf("the patch is ignored: %w", err)
+		pair.patch.Damage, pair.patch.Foreign = fmt.Errorf("the patch is ignored: %w", err), errors.Is(err, errForeign)
 		return &pair, nil
 	}
 	if err != nil {
@@ -115,6 +117,8 @@ func (r *Reader) regions() []region {
 	return []region{r.header.data(), r.patch.commit.data()}
 }
 
+var errForeign = errors.New("patch the very file that was shipped")
+
 func checkPatchHeader(file io.ReaderAt, size int64, packHash uint64) error {
 	b, err := readFirstRecord(file, size, PatchMagic, patchHeaderSize)
 	switch {
@@ -123,7 +127,7 @@ func checkPatchHeader(file io.ReaderAt, size int64, packHash uint64) error {
 	case le.Uint64(b[16:]) != 0:
 		return formats.Corruptf("the header's reserved field is not zero")
 	case le.Uint64(b[8:]) != packHash:
-		return formats.Corruptf("it was made for the base with PackHash %016x, and this one has %016x; patch the very file that was shipped", le.Uint64(b[8:]), packHash)
+		return formats.Corruptf("it was made for the base with PackHash %016x, and this one has %016x; %w", le.Uint64(b[8:]), packHash, errForeign)
 	}
 	return nil
 }

@@ -39,13 +39,28 @@ func (p *PatchPlan) Apply(ctx context.Context, out formats.Output) error {
 	if err != nil {
 		return err
 	}
-	if err := p.copyPayloads(ctx, out); err != nil {
+	if err := p.copyPayloads(ctx, out, p.from); err != nil {
 		return err
 	}
 	if err := writeDurably(out, p.catalog, p.commit.data().end); err != nil {
 		return err
 	}
 	return writeDurably(out, p.commit.encode(p.pair.PackHash()), p.commit.end()-footerSize)
+}
+
+// Stage copies the payloads that the plan takes from the target to scratch, and
+// checks them. Apply then reads them there, so the target may be closed, and a
+// fault in it shows before anything is changed.
+func (p *PatchPlan) Stage(ctx context.Context, scratch formats.Output) error {
+	if err := p.copyPayloads(ctx, scratch, 0); err != nil {
+		return err
+	}
+	var offset int64
+	for i := range p.copies {
+		p.copies[i].file, p.copies[i].Offset, p.copies[i].InPatch = scratch, offset, false
+		offset += p.copies[i].StoredSize
+	}
+	return nil
 }
 
 // confirm checks that out has the size, the header and the commit that were
@@ -87,7 +102,7 @@ func writeDurably(out io.WriterAt, b []byte, offset int64) error {
 
 // copyPayloads reads each payload from the target once, checks it on any thread
 // and writes it in order, so that an interruption leaves no gap.
-func (p *PatchPlan) copyPayloads(ctx context.Context, out formats.Output) error {
+func (p *PatchPlan) copyPayloads(ctx context.Context, out formats.Output, offset int64) error {
 	var runs [][]Resource
 	for rest := p.copies; len(rest) > 0; {
 		n, size := 1, rest[0].StoredSize
@@ -96,10 +111,9 @@ func (p *PatchPlan) copyPayloads(ctx context.Context, out formats.Output) error 
 		}
 		runs, rest = append(runs, rest[:n]), rest[n:]
 	}
-	offset := p.from
 	return parallel.Ordered(ctx, p.threads, len(runs), func(i int, buf *[]byte) (err error) {
 		if runs[i][0].StoredSize <= maxRunSize {
-			*buf, err = fetchRun(ctx, (*buf)[:0], runs[i])
+			*buf, err = fetchRun(ctx, *buf, runs[i])
 		}
 		return blameTarget(err)
 	}, func(i int, buf *[]byte) (err error) {
@@ -113,18 +127,30 @@ func (p *PatchPlan) copyPayloads(ctx context.Context, out formats.Output) error 
 	})
 }
 
-// fetchRun appends the checked payloads of run to buf.
+// fetchRun returns the checked payloads of run, in buf if that is large enough.
+// Payloads that follow each other in the target take one read.
 func fetchRun(ctx context.Context, buf []byte, run []Resource) ([]byte, error) {
-	for _, resource := range run {
-		start, size := len(buf), int(resource.StoredSize)
-		buf = slices.Grow(buf, size)[:start+size]
-		if err := readAt(resource.file, buf[start:], resource.Offset); err != nil {
-			return nil, resource.readError(err)
+	total := int(storedSize(run))
+	buf = slices.Grow(buf[:0], total)[:total]
+	var start, filled int64
+	for i, resource := range run {
+		if start == filled {
+			filled += resource.StoredSize
+			for _, next := range run[i+1:] {
+				if next.InPatch != resource.InPatch || next.Offset != resource.Offset+filled-start {
+					break
+				}
+				filled += next.StoredSize
+			}
+			if err := readAt(resource.file, buf[start:filled], resource.Offset); err != nil {
+				return nil, resource.readError(err)
+			}
 		}
-		resource.file, resource.Offset = bytes.NewReader(buf), int64(start)
+		resource.file, resource.Offset = bytes.NewReader(buf), start
 		if err := resource.verify(ctx, formats.Work{}); err != nil {
 			return nil, err
 		}
+		start += resource.StoredSize
 	}
 	return buf, nil
 }

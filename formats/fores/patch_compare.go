@@ -15,7 +15,7 @@ func (p *planner) each(ctx context.Context, n int, job func(i int) error) error 
 		if i > 0 {
 			return job(i - 1)
 		}
-		if p.RemoteTarget || p.targetChecked {
+		if _, composed := p.target.base.(composition); composed || p.RemoteTarget || p.targetChecked {
 			return nil
 		}
 		p.targetChecked = true

@@ -24,9 +24,10 @@ func verifyInSteps(t *testing.T, pair *fores.Reader, limit int64) (baseDamage, p
 }
 
 func damagedPaths(err error) (paths []string) {
-	problems, _ := errors.AsType[formats.Problems](err)
+	var problems formats.Problems
+	errors.As(err, &problems)
 	for _, problem := range problems {
-		if pathErr, ok := errors.AsType[*fs.PathError](problem); ok {
+		if pathErr := new(fs.PathError); errors.As(problem, &pathErr) {
 			paths = append(paths, pathErr.Path)
 		}
 	}

@@ -60,7 +60,7 @@ func (r *Reader) Verify(ctx context.Context, work formats.Work) error {
 		problems = append(problems, r.patch.Damage)
 	}
 	for i, job := range jobOf {
-		if pathErr, damaged := errors.AsType[*fs.PathError](damage[job]); damaged {
+		if pathErr := (*fs.PathError)(nil); damage[job] != nil && errors.As(damage[job], &pathErr) {
 			problems = append(problems, r.At(i).readError(pathErr.Err))
 		}
 	}

@@ -8,12 +8,11 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
-	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // Compact writes the view of base through patch as one full pack at the path
-// out, which may be that of base, and removes the patch beside out. Payloads
-// are checked and copied, not compressed again.
+// out, which may be that of base. It removes the patch beside out, and rebuilds
+// an index there. Payloads are checked and copied, not compressed again.
 func Compact(ctx context.Context, base, patch, out string, options fores.Options) ([]Outcome, error) {
 	f, err := lockFolder(filepath.Dir(out))
 	if err != nil {
@@ -25,17 +24,16 @@ func Compact(ctx context.Context, base, patch, out string, options fores.Options
 	if f.has(name) {
 		outcome.Action = Replaced
 	}
-	_, err = f.replace(name, func(file disk.File) error {
-		pair, err := gamedir.OpenPair(base, patch)
-		if err != nil {
+	outcome.Written, err = f.replace(name, func(file disk.File) error {
+		var t target
+		defer t.close()
+		if err := t.read(location{base, patch}, true); err != nil {
 			return err
 		}
-		defer pair.Close()
-		if damage := pair.Patch().Damage; damage != nil {
-			return fmt.Errorf("%s: %w", patch, damage)
+		if _, err := compactTo(ctx, file, t.view, options); err != nil {
+			return fmt.Errorf("from %s: %w", base, err)
 		}
-		outcome.Written, err = compactTo(ctx, file, pair, options)
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -47,15 +45,20 @@ func Compact(ctx context.Context, base, patch, out string, options fores.Options
 		}
 		outcomes = append(outcomes, Outcome{Name: old, Action: Removed, Reason: outdatedPatch})
 	}
-	return outcomes, nil
+	index, err := f.refreshIndex(out, options.Compression)
+	return append(outcomes, index...), err
 }
 
-func compactTo(ctx context.Context, out formats.Output, pair *gamedir.Pair, options fores.Options) (int64, error) {
-	options.ForceNames = true // the pair has them already
-	size, err := fores.Link(ctx, out, pair.Files(), options)
+func compactTo(ctx context.Context, out formats.Output, view *fores.Reader, options fores.Options) (int64, error) {
+	options.ForceNames = true // the view has them already
+	size, err := fores.Link(ctx, out, view.Files(), options)
+	if err != nil {
+		return 0, err
+	}
+	copied, err := fores.NewReader(out, size)
 	if err != nil {
 		return 0, err
 	}
 	// The new PackHash would vouch for whatever damage was copied.
-	return size, checkCopy(out, size, pair, func(copied *fores.Reader) error { return copied.Verify(ctx, options.Work) })
+	return size, copied.Verify(ctx, options.Work)
 }

@@ -34,7 +34,7 @@ func watched(watch watcher) func(disk.Dir) disk.Dir {
 }
 
 func (w watcher) do(step, name string, change func() error) error {
-	if disk.IsTempName(name) {
+	if strings.HasPrefix(name, ".packer-") && name != install.RecordName {
 		name = "temp"
 	}
 	if err := w(step + " " + name); err != nil {
@@ -115,20 +115,22 @@ func TestOrderOfSteps(t *testing.T) {
 	const appending = "write P, write P, sync P, write P, sync P, sync folder, "
 	const creating = "create P, write P, sync P, "
 	const removing = "sync folder, remove P, sync folder, "
-	replacing := func(name string) string {
-		return "create temp, write temp, sync temp, rename to " + name + ", sync folder, "
-	}
+	const staging = "create temp, write temp, "
+	placing := func(name string) string { return "rename to " + name + ", sync folder, " }
+	record, index := staging+"sync temp, "+placing(install.RecordName), staging+"sync temp, "+placing(fores.IndexName)
+	patching := func(steps string) string { return staging + record + "open temp, " + steps + index + "remove temp, " }
+	replacing := func(steps string) string { return staging + "sync temp, " + record + steps + index }
 	for name, want := range map[string]string{
-		"first patch":             creating + appending,
-		"second patch":            "open P, truncate P, " + appending,
-		"foreign patch":           removing + creating + appending,
-		"patch outgrows the pack": replacing("Art.fores") + removing,
-		"patch without base":      removing + replacing("Art.fores"),
+		"first patch":             patching(creating + appending),
+		"second patch":            patching("open P, truncate P, " + appending),
+		"foreign patch":           patching(removing + creating + appending),
+		"patch outgrows the pack": replacing(placing("Art.fores") + removing),
+		"patch without base":      replacing(removing + placing("Art.fores")),
 	} {
 		s := situations(t)[name]
 		steps := stepsOf(t, install.Dirs{Install: lay(t, s.installed), Release: lay(t, withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, s.next)}, "Art"))})
 		got := strings.ReplaceAll(strings.Join(steps, ", "), "Art.patch.fores", "P") + ", "
-		if want += replacing(install.RecordName) + replacing(fores.IndexName); got != want {
+		if got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
 		}
 	}

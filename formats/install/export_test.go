@@ -3,7 +3,6 @@ package install
 import (
 	"context"
 
-	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
@@ -11,7 +10,7 @@ const RecordName = recordName
 
 // UpdateThrough is Update with a wrapper around the locked folder.
 func UpdateThrough(ctx context.Context, dirs Dirs, wrap func(disk.Dir) disk.Dir) ([]Outcome, error) {
-	u, err := startUpdate(dirs, fores.DefaultPatchOptions())
+	u, err := startUpdate(ctx, dirs, DefaultOptions())
 	if err != nil {
 		return nil, err
 	}

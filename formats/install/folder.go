@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
@@ -29,14 +30,47 @@ func lockFolder(path string) (folder, error) {
 	return folder{dir, path}, err
 }
 
-func (f folder) has(name string) bool {
-	_, err := os.Lstat(f.Join(name))
-	return !errors.Is(err, fs.ErrNotExist)
+func (f folder) has(name string) bool { return exists(f.Join(name)) }
+
+// stage has write fill a scratch file, which is then durable and closed.
+func (f folder) stage(write func(disk.File) error) (*part, error) {
+	p, err := newScratch(f.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if err = write(p); err == nil {
+		err = errors.Join(p.Sync(), p.Close())
+	}
+	if err != nil {
+		_ = p.discard() // or the next update does
+		return nil, err
+	}
+	return p, nil
+}
+
+// place gives a part its name, and the permissions of the file that had it.
+func (f folder) place(p *part, name string) error {
+	if old, err := os.Stat(f.Join(name)); err == nil {
+		_ = os.Chmod(p.path(), old.Mode().Perm()) // FAT and some shares have no permissions
+	}
+	if err := os.MkdirAll(filepath.Dir(f.Join(name)), 0o777); err != nil {
+		return err
+	}
+	if err := f.Rename(p.name, name); err != nil {
+		return err
+	}
+	return f.Sync()
 }
 
 // replace gives name either its old bytes or all that write makes, and returns their number.
-func (f folder) replace(name string, write func(disk.File) error) (int64, error) {
-	size, err := disk.Replace(f.Dir, name, write)
+func (f folder) replace(name string, write func(disk.File) error) (size int64, err error) {
+	p, err := f.stage(write)
+	if err == nil {
+		size = p.size()
+		if err = f.place(p, name); err != nil {
+			_ = p.discard()
+		}
+	}
 	if err != nil {
 		return 0, fmt.Errorf("writing %s: %w", f.Join(name), err)
 	}
@@ -60,15 +94,15 @@ func (f folder) drop(name string) error {
 }
 
 // appendTo applies plan to the patch name. It was made for the base at path,
-// which had the given stamp.
-func (f folder) appendTo(ctx context.Context, name string, plan *fores.PatchPlan, bound bool, base string, planned stamp) error {
+// which planned described then.
+func (f folder) appendTo(ctx context.Context, name string, plan *fores.PatchPlan, bound bool, base string, planned fs.FileInfo) error {
 	if err := confirmBase(base, planned); err != nil {
 		return err
 	}
 	open := f.Edit
 	if !bound {
 		// Truncating it would harm a reader of an older base.
-		if err := f.drop(name); err != nil {
+		if err := errors.Join(f.drop(name), os.MkdirAll(filepath.Dir(f.Join(name)), 0o777)); err != nil {
 			return err
 		}
 		open = f.Create
@@ -84,13 +118,13 @@ func (f folder) appendTo(ctx context.Context, name string, plan *fores.PatchPlan
 }
 
 // confirmBase catches a writer that ignores the lock, such as a file manager.
-func confirmBase(path string, planned stamp) error {
+func confirmBase(path string, planned fs.FileInfo) error {
 	file, err := gamedir.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if stampOf(file, planned.Hash) != planned {
+	if now, _ := file.Stat(); now.Size() != planned.Size() || !now.ModTime().Equal(planned.ModTime()) {
 		return fmt.Errorf("%s: %w", path, fores.ErrChanged)
 	}
 	return nil

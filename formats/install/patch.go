@@ -13,8 +13,11 @@ import (
 
 // Patch appends to the file patch what takes it and the file base to target,
 // and creates it if need be. It writes nothing if the pair is current. The base
-// may lie in an APK.
+// may lie in an APK. An index beside the patch is rebuilt.
 func Patch(ctx context.Context, base, patch string, target *fores.Reader, options fores.PatchOptions) (Outcome, error) {
+	if err := checkWhole(target.Patch()); err != nil {
+		return Outcome{}, fmt.Errorf("the target: %w", err)
+	}
 	f, err := lockFolder(filepath.Dir(patch))
 	if err != nil {
 		return Outcome{}, err
@@ -25,7 +28,7 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 		return Outcome{}, err
 	}
 	var plan *fores.PatchPlan
-	if err = checkDisposable(pair); err == nil {
+	if err = checkPatchOf(pair, patch); err == nil {
 		plan, err = fores.PlanPatch(ctx, pair.Reader, target, options)
 	}
 	_ = pair.Close() // Windows cannot remove an open file
@@ -35,18 +38,35 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 	if plan.Current() {
 		return Outcome{Name: filepath.Base(base), Action: Unchanged}, nil
 	}
-	if err := f.appendTo(ctx, filepath.Base(patch), plan, pair.Patch().Bound, base, stampOf(pair.BaseFile, 0)); err != nil {
+	planned, _ := pair.BaseFile.Stat() // cannot fail
+	if err := f.appendTo(ctx, filepath.Base(patch), plan, pair.Patch().Bound, base, planned); err != nil {
 		return Outcome{}, err
 	}
 	outcome := Outcome{Name: filepath.Base(base), Action: Patched, Copied: plan.CopySize(), Written: plan.WriteSize()}
 	if pair.PatchFile != nil && !pair.Patch().Bound {
-		outcome.Reason = "the old patch did not belong to this base"
+		outcome.Reason = "the old patch had a damaged header"
 	}
-	return outcome, nil
+	if filepath.Base(patch) == fores.PatchPath(outcome.Name) {
+		_, err = f.refreshIndex(base, options.Compression)
+	}
+	return outcome, err
 }
 
-// checkDisposable keeps a mistyped path from being deleted as a damaged patch.
-func checkDisposable(pair *gamedir.Pair) error {
+// checkPatchOf keeps a mistyped path from costing a file, or from giving a game
+// a patch that it would ignore.
+func checkPatchOf(pair *gamedir.Pair, patch string) error {
+	if pair.Patch().Foreign {
+		return fmt.Errorf("%s belongs to another base; name the very file that was shipped, or delete the patch if no player has it", patch)
+	}
+	if gamedir.IsPatch(patch) {
+		// A game takes the base beside the patch, if there is one.
+		if beside, err := gamedir.OpenPair(patch[:len(patch)-len(fores.PatchExt)]+fores.Ext, ""); err == nil {
+			defer beside.Close()
+			if beside.PackHash() != pair.PackHash() {
+				return fmt.Errorf("%s would not fit %s beside it; name that as the base, or write the patch elsewhere", patch, beside.BaseFile.Path)
+			}
+		}
+	}
 	file := pair.PatchFile
 	if file == nil || gamedir.IsPatch(file.Path) {
 		return nil

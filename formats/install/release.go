@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
@@ -14,7 +16,7 @@ import (
 // A Release is the input of [WriteRelease]. Files are matched by the last part
 // of their paths, and no other file is looked at.
 type Release struct {
-	// Packs are today's .fores and .vfs archives.
+	// Packs are today's archives.
 	Packs []string
 	// Shipped are the archives and patches that players have. Of files with the
 	// same name the last counts, as if each release were copied over the one
@@ -32,7 +34,7 @@ type Release struct {
 // one that commits nothing. The bytes depend on the inputs' names and contents
 // alone.
 func WriteRelease(ctx context.Context, dir string, release Release, options fores.PatchOptions) ([]Outcome, error) {
-	files, err := release.shippedByName()
+	today, files, err := release.byName()
 	if err != nil {
 		return nil, err
 	}
@@ -44,10 +46,10 @@ func WriteRelease(ctx context.Context, dir string, release Release, options fore
 	} else if len(entries) > 0 {
 		return nil, fmt.Errorf("%s is not empty, and its files would be shipped too; name a new folder", dir)
 	}
-	w := &releaseWriter{batch: disk.Batch{Dir: disk.Unlocked(dir)}, options: options, files: files}
+	w := &releaseWriter{batch: disk.Batch{Dir: disk.Unlocked(dir)}, options: options, files: files, source: localSource{files: today, threads: options.Threads}}
 	defer w.batch.Discard()
 	for _, pack := range release.Packs {
-		if err := w.addArchive(ctx, pack); err != nil {
+		if err := w.addArchive(ctx, filepath.Base(pack)); err != nil {
 			return nil, err
 		}
 	}
@@ -59,37 +61,39 @@ func WriteRelease(ctx context.Context, dir string, release Release, options fore
 	return w.outcomes, w.batch.Commit()
 }
 
-func (r Release) shippedByName() (map[string]string, error) {
-	today := map[string]string{}
-	for _, path := range r.Packs {
-		name := filepath.Base(path)
-		if !isArchive(name) {
-			return nil, fmt.Errorf("%s is not named as a full .fores or .vfs archive", path)
-		}
-		if other, twice := today[name]; twice {
-			return nil, fmt.Errorf("%s and %s have the same name; leave out one", other, path)
-		}
-		today[name] = path
+func (r Release) byName() (today, shipped Files, err error) {
+	if today, err = FilesNamed(r.Packs); err != nil {
+		return nil, nil, err
 	}
-	shipped := map[string]string{}
+	for _, path := range r.Packs {
+		if !isArchive(filepath.Base(path), path) {
+			return nil, nil, fmt.Errorf("%s is not named as a full %s archive", path, archive.Choices(".", ""))
+		}
+	}
+	shipped = Files{}
 	for _, path := range r.Shipped {
 		name := filepath.Base(path)
-		if !isArchive(name) && !gamedir.IsPatch(name) && !hasExt(name, filepath.Ext(fores.IndexName)) {
-			return nil, fmt.Errorf("the shipped file %s is not named as an archive, a patch or an index; give it the name that it has in the game's folder", path)
+		if strings.HasPrefix(name, ownPrefix) {
+			continue
 		}
-		if _, err := os.Stat(path); gamedir.IsPatch(name) && err != nil { // or it would pass for no patch
-			return nil, err
+		if _, err := os.Stat(path); err != nil { // or a missing patch would pass for none
+			return nil, nil, err
+		}
+		named := today[name] != "" || archive.ByExtension(name) != nil || strings.EqualFold(filepath.Ext(name), filepath.Ext(fores.IndexName))
+		if !named && (filepath.Ext(name) == "" || !isArchive(name, path)) {
+			return nil, nil, fmt.Errorf("the shipped file %s is not named as an archive, a patch or an index; give it the name that it has in the game's folder", path)
 		}
 		shipped[name] = path
 	}
-	return shipped, nil
+	return today, shipped, shipped.checkPatches("add the base to the shipped files, or players would download the whole pack")
 }
 
 type releaseWriter struct {
 	batch   disk.Batch
 	options fores.PatchOptions
 	// files tells where the bytes lie that players will have under each name.
-	files    map[string]string
+	files    Files
+	source   localSource
 	outcomes []Outcome
 }
 
@@ -99,40 +103,34 @@ func (w *releaseWriter) stage(name string, write func(disk.File) error) error {
 	return err
 }
 
-func (w *releaseWriter) locate(name string) location {
-	return location{w.files[name], w.files[fores.PatchPath(name)]}
-}
-
-func (w *releaseWriter) addArchive(ctx context.Context, path string) error {
-	name := filepath.Base(path)
-	s, err := decide(ctx, w.locate(name), location{base: path}, verified{}, w.options)
+func (w *releaseWriter) addArchive(ctx context.Context, name string) error {
+	s, err := decide(ctx, w.source, name, w.files.locate(name), w.options, func(s *step, t *target) error {
+		if s.Action == Patched {
+			return w.stage(fores.PatchPath(name), func(out disk.File) error { return writePatch(ctx, out, s) })
+		}
+		return w.stage(name, func(out disk.File) error {
+			_, err := t.write(ctx, out, w.options.Threads)
+			return err
+		})
+	})
 	if err != nil {
 		return err
 	}
-	defer s.target.Close()
-	switch s.Action {
-	case Patched:
-		err = w.stage(fores.PatchPath(name), func(out disk.File) error { return writePatch(ctx, out, s) })
-	case Added, Replaced:
-		err = w.stage(name, func(out disk.File) error { return s.writeWhole(ctx, out, w.options.Threads) })
-	default:
+	if w.outcomes = append(w.outcomes, s.Outcome); s.dropPatch {
+		return w.addEmptyPatch(name)
 	}
-	if err == nil && s.dropPatch {
-		err = w.addEmptyPatch(name)
-	}
-	w.outcomes = append(w.outcomes, s.Outcome)
-	return err
+	return nil
 }
 
 // writePatch appends to a copy of the shipped patch.
 func writePatch(ctx context.Context, out disk.File, s *step) error {
 	if s.patchBound {
-		shipped, err := gamedir.Open(s.installed.patch)
+		shipped, err := gamedir.Open(s.patch)
 		if err != nil {
 			return err
 		}
 		defer shipped.Close()
-		if _, err := copyFile(ctx, out, shipped); err != nil {
+		if err := copyFile(ctx, out, shipped); err != nil {
 			return err
 		}
 	}
@@ -153,13 +151,7 @@ func (w *releaseWriter) addEmptyPatch(name string) error {
 
 func (w *releaseWriter) addIndex(names []string) error {
 	staged, err := w.batch.Stage(fores.IndexName, func(out disk.File) error {
-		return gamedir.WriteIndex(out, names, func(name string) (*gamedir.Pair, error) {
-			at := w.locate(name + fores.Ext)
-			if at.base == "" {
-				return nil, fmt.Errorf("the index names %q, and %s is neither among today's packs nor among the shipped files", name, name+fores.Ext)
-			}
-			return gamedir.OpenPair(at.base, at.patch)
-		}, w.options.Compression)
+		return gamedir.WriteIndex(out, names, w.files.openPack, w.options.Compression)
 	})
 	w.outcomes = append(w.outcomes, Outcome{Name: fores.IndexName, Action: Added, Written: staged.Size})
 	return err

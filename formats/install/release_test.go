@@ -44,6 +44,10 @@ func TestReleaseCopiedOverTheShippedFilesGivesTodaysPacks(t *testing.T) {
 			before := game.Snapshot(t, shipped)
 
 			outcomes, err := writeRelease(out, release)
+			if name == "patch without base" {
+				wantError(t, err, "add the base to the shipped files")
+				return
+			}
 			game.Must(t, err)
 			decision, _, _ := strings.Cut(s.outcome, ",")
 			if got := summary(outcomes); got != decision+", Resources.foindex added" {

@@ -2,12 +2,13 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
+	"io/fs"
+	"net/http"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
@@ -20,18 +21,47 @@ type Dirs struct {
 	Install string
 	// Base, if set, is a read-only folder behind it, such as game.apk!/assets.
 	Base string
-	// Release holds the .fores and .vfs archives to arrive at.
+	// Release is the URL or folder of a site that [Publish] wrote, or a folder
+	// with the archives to arrive at.
 	Release string
 }
 
-// Update brings an installed game to a release, and tells what it did, also
-// when it fails part of the way. It decides on every archive before it changes
-// any, and leaves alone those that the release does not have.
+// Options are the settings of an update. Start from [DefaultOptions].
+type Options struct {
+	fores.PatchOptions
+	// Key is the publisher's public key, as the text of minisign's file. The
+	// install remembers it, and from then on takes only releases that it signed.
+	Key []byte
+	// AllowDowngrade takes a release with a lower number than the installed one.
+	AllowDowngrade bool
+	// DryRun changes nothing. [Outcome.Copied] tells what would be downloaded.
+	DryRun bool
+	// Progress, if set, is told how the download for an archive goes, by one
+	// goroutine at a time. Each download starts with done at 0.
+	Progress func(name string, done, total int64)
+	// Client makes the requests. The default follows the proxy variables.
+	Client *http.Client
+	// Timeout is how long a server may stay silent; 0 means 30 seconds.
+	Timeout time.Duration
+}
+
+// DefaultOptions returns the settings that the packer uses unless told otherwise.
+func DefaultOptions() Options { return Options{PatchOptions: fores.DefaultPatchOptions()} }
+
+// Update is [UpdateWith] for a caller that has no other options.
+func Update(ctx context.Context, dirs Dirs, options fores.PatchOptions) ([]Outcome, error) {
+	return UpdateWith(ctx, dirs, Options{PatchOptions: options})
+}
+
+// UpdateWith brings an installed game to a release, and tells what it did, also
+// when it fails part of the way. It fetches and checks every archive before it
+// changes any. It removes those that it installed from a site, once the site
+// no longer has them.
 //
 // The index is rebuilt last, for the packs that the release's index lists, or
 // else the installed one.
-func Update(ctx context.Context, dirs Dirs, options fores.PatchOptions) ([]Outcome, error) {
-	u, err := startUpdate(dirs, options)
+func UpdateWith(ctx context.Context, dirs Dirs, options Options) ([]Outcome, error) {
+	u, err := startUpdate(ctx, dirs, options)
 	if err != nil {
 		return nil, err
 	}
@@ -40,41 +70,61 @@ func Update(ctx context.Context, dirs Dirs, options fores.PatchOptions) ([]Outco
 
 type update struct {
 	folder
-	dirs     []string // as a game lists them
-	release  string
-	targets  []location
-	options  fores.PatchOptions
+	dirs    []string // as a game lists them
+	options Options
+	record  record
+
+	source   source
+	release  release
+	owner    string
 	outcomes []Outcome
 }
 
-// startUpdate checks the folders and takes the lock.
-func startUpdate(dirs Dirs, options fores.PatchOptions) (*update, error) {
-	u := &update{dirs: []string{dirs.Install}, release: dirs.Release, options: options}
+// startUpdate lists the release and takes the lock. If it fails, it has made no folder.
+func startUpdate(ctx context.Context, dirs Dirs, options Options) (*update, error) {
+	u := &update{folder: folder{disk.Unlocked(dirs.Install), dirs.Install}, dirs: []string{dirs.Install}, options: options, owner: siteOwner}
 	if dirs.Base != "" {
 		if err := gamedir.CheckDir(dirs.Base); err != nil {
 			return nil, err
 		}
 		u.dirs = []string{dirs.Base, dirs.Install}
 	}
-	names, err := listNames(dirs.Release)
-	if err != nil {
+	if err := checkRoles(dirs); err != nil {
 		return nil, err
 	}
-	patches := map[string]bool{}
-	for _, name := range names {
-		if isArchive(name) {
-			path := filepath.Join(dirs.Release, name)
-			u.targets, patches[fores.PatchPath(name)] = append(u.targets, location{path, fores.PatchPath(path)}), true
+	return u, u.start(ctx, func() (source, error) { return u.chooseSource(ctx, dirs.Release) })
+}
+
+func (u *update) start(ctx context.Context, choose func() (source, error)) (err error) {
+	lock := func() (err error) {
+		if !u.options.DryRun {
+			u.folder, err = lockFolder(u.path)
+		}
+		return err
+	}
+	// The record must be read under the lock, but a mistyped release should
+	// leave no empty folder behind.
+	existed := exists(u.path)
+	if existed {
+		if err := lock(); err != nil {
+			return err
 		}
 	}
-	if i := slices.IndexFunc(names, func(name string) bool { return gamedir.IsPatch(name) && !patches[name] }); i >= 0 {
-		return nil, fmt.Errorf("%s has no base beside it; update from a folder of full packs, or copy a folder of patches over the installed files", filepath.Join(dirs.Release, names[i]))
+	if err = u.loadRecord(); err == nil {
+		u.source, err = choose()
 	}
-	if len(u.targets) == 0 {
-		return nil, fmt.Errorf("%s holds no .fores or .vfs archive; name the folder of the new release", dirs.Release)
+	if err == nil {
+		u.release, err = u.source.list(ctx)
 	}
-	u.folder, err = lockFolder(dirs.Install)
-	return u, err
+	if err == nil && u.release.number != 0 && u.release.number < u.record.Number && !u.options.AllowDowngrade {
+		err = fmt.Errorf("release %d is %w, %d; if a cache is stale, try again later, and to go back, allow a downgrade", u.release.number, ErrDowngrade, u.record.Number)
+	}
+	if err != nil {
+		_ = u.Close()
+	} else if !existed {
+		err = lock()
+	}
+	return err
 }
 
 func (u *update) finish(ctx context.Context) ([]Outcome, error) {
@@ -83,48 +133,44 @@ func (u *update) finish(ctx context.Context) ([]Outcome, error) {
 	return u.outcomes, err
 }
 
-func listNames(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	var names []string
-	for _, entry := range entries {
-		// macOS leaves a "._" twin of each file on foreign file systems.
-		if !entry.IsDir() && !strings.HasPrefix(entry.Name(), "._") {
-			names = append(names, entry.Name())
+func (u *update) run(ctx context.Context) (err error) {
+	if !u.options.DryRun {
+		if err := u.recover(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, u.sweep(err == nil)) }()
+	}
+	steps := make([]*step, len(u.release.names))
+	for i, name := range u.release.names {
+		at, err := u.locate(name)
+		if err != nil {
+			return err
+		}
+		if steps[i], err = decide(ctx, u.source, name, at, u.options.PatchOptions, func(s *step, t *target) error { return u.stageStep(ctx, s, t) }); err != nil {
+			return err
 		}
 	}
-	return names, err
-}
-
-func (u *update) run(ctx context.Context) error {
-	if err := u.cleanUp(); err != nil {
+	if u.release.number != 0 {
+		u.record.Number = u.release.number
+	}
+	if err := u.remember(u.record.Installed[u.owner].with(u.release)); err != nil {
 		return err
 	}
-	known := u.loadRecord()
-	var all steps
-	defer func() { all.close() }()
-	for _, target := range u.targets {
-		name := filepath.Base(target.base)
-		installed, err := u.locate(name)
-		if err != nil {
-			return err
-		}
-		s, err := decide(ctx, installed, target, known[name], u.options)
-		if err != nil {
-			return err
-		}
-		all = append(all, s)
-	}
-	current := maps.Clone(known)
-	for _, s := range all {
+	for _, s := range steps {
 		if err := u.apply(ctx, s); err != nil {
 			return err
 		}
-		if err := u.remember(s, current); err != nil {
+	}
+	if u.release.sums != nil {
+		if err := u.removeDropped(ctx, u.release); err != nil {
+			return err
+		}
+		if err := u.remember(owned(nil).with(u.release)); err != nil {
 			return err
 		}
 	}
-	if err := u.saveRecord(known, current); err != nil {
-		return err
+	if _, copied := u.release.sums[fores.IndexName]; copied || u.options.DryRun {
+		return nil
 	}
 	if err := u.rebuildIndex(); err != nil {
 		return fmt.Errorf("the packs are up to date, but not their index: %w", err)
@@ -132,22 +178,43 @@ func (u *update) run(ctx context.Context) error {
 	return nil
 }
 
-// cleanUp deals with what is left of a run of ours or of the engine that was killed.
-func (u *update) cleanUp() error {
+// recover deals with what is left of a run of ours or of the engine that was killed.
+func (u *update) recover() error {
+	if err := u.sweep(false); err != nil {
+		return err
+	}
 	names, err := listNames(u.path)
 	if err != nil {
 		return err
 	}
-	for _, name := range names {
-		if disk.IsTempName(name) {
-			_ = u.Remove(name) // this can fail for the index that a starting game is writing
-		} else if base, isBackup := strings.CutSuffix(name, gamedir.BackupSuffix); isBackup && gamedir.IsPack(base) {
-			if err := gamedir.Restore(u.Dir, u.Join(base)); err != nil {
+	for _, name := range append(names, u.release.names...) {
+		if base := strings.TrimSuffix(name, gamedir.BackupSuffix); gamedir.IsPack(base) && gamedir.NeedsRestoring(u.Join(base)) {
+			if err := u.place(&part{dir: u.Dir, name: base + gamedir.BackupSuffix}, base); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// sweep removes our scratch files, and once the update is done all else that
+// it no longer needs.
+func (u *update) sweep(done bool) error {
+	names, err := listNames(u.path)
+	for _, name := range names {
+		if isOwn(name, scratchSuffix) || done && (isOwn(name, downloadSuffix) || name == stampsName || isAbandoned(u.Join(name))) {
+			if err := u.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+// isAbandoned recognises a temporary file that is too old for a running build.
+func isAbandoned(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && disk.IsTempName(info.Name()) && time.Since(info.ModTime()) > 24*time.Hour
 }
 
 func (u *update) locate(name string) (at location, err error) {
@@ -158,55 +225,72 @@ func (u *update) locate(name string) (at location, err error) {
 	return at, err
 }
 
-func (u *update) apply(ctx context.Context, s *step) (err error) {
-	patch := fores.PatchPath(s.Name)
-	switch s.Action {
-	case Patched:
-		err = u.appendTo(ctx, patch, s.plan, s.patchBound, s.installed.base, s.seen.Base)
-	case Added, Replaced:
-		// While the old pair can be read, its patch stays until the new base is
-		// in place. Any other might bind to that, and show some third release.
-		if s.dropPatch && !s.baseOpens {
-			err = u.drop(patch)
+// stageStep writes what the step takes from the release into the install, under
+// a hidden name.
+func (u *update) stageStep(ctx context.Context, s *step, t *target) (err error) {
+	switch {
+	case u.options.DryRun:
+	case s.Action == Patched:
+		if s.staged, err = newScratch(u.Dir); err == nil {
+			err = errors.Join(s.plan.Stage(ctx, s.staged), s.staged.Close())
 		}
-		if err == nil {
-			_, err = u.replace(s.Name, func(out disk.File) error { return s.writeWhole(ctx, out, u.options.Threads) })
-		}
+	case t.part != nil:
+		s.staged, t.part = t.part, nil
+		err = errors.Join(s.staged.Sync(), s.staged.Close())
 	default:
-	}
-	if err != nil {
-		return err
-	}
-	u.outcomes = append(u.outcomes, s.Outcome)
-	if s.dropPatch {
-		if err := u.drop(patch); err != nil {
+		s.staged, err = u.stage(func(out disk.File) (err error) {
+			s.Written, err = t.write(ctx, out, u.options.Threads)
 			return err
-		}
-		u.outcomes = append(u.outcomes, Outcome{Name: patch, Action: Removed, Reason: outdatedPatch})
+		})
 	}
-	if !gamedir.IsPack(s.Name) {
-		return nil
-	}
-	return u.drop(s.Name + gamedir.BackupSuffix)
+	return err
 }
 
-// remember notes the files that a step has left, all of which it has checked.
-func (u *update) remember(s *step, in record) error {
-	if !gamedir.IsPack(s.Name) {
-		return nil
+func (u *update) note(outcome Outcome) { u.outcomes = append(u.outcomes, outcome) }
+
+// change notes an outcome, once do has brought it about.
+func (u *update) change(outcome Outcome, do func() error) error {
+	if !u.options.DryRun {
+		if err := do(); err != nil {
+			return err
+		}
 	}
-	if s.Action == Unchanged && !s.dropPatch {
-		in[s.Name] = s.seen
-		return nil
-	}
-	at, err := u.locate(s.Name)
-	if err != nil {
+	u.note(outcome)
+	return nil
+}
+
+func (u *update) apply(ctx context.Context, s *step) error {
+	patch := fores.PatchPath(s.Name)
+	err := u.change(s.Outcome, func() error {
+		if err := u.commit(ctx, s, patch); err != nil || !gamedir.IsPack(s.Name) {
+			return err
+		}
+		return u.drop(s.Name + gamedir.BackupSuffix)
+	})
+	if err != nil || !s.dropPatch {
 		return err
 	}
-	pair, err := gamedir.OpenPair(at.base, at.patch)
-	if err != nil {
-		return err
+	return u.change(Outcome{Name: patch, Action: Removed, Reason: outdatedPatch}, func() error { return u.drop(patch) })
+}
+
+func (u *update) commit(ctx context.Context, s *step, patch string) error {
+	switch s.Action {
+	case Unchanged:
+		return nil
+	case Patched:
+		if err := s.staged.open(); err != nil {
+			return err
+		}
+		defer s.staged.Close()
+		return u.appendTo(ctx, patch, s.plan, s.patchBound, s.base, s.baseInfo)
+	default:
+		// While the old pair can be read, its patch stays until the new base is
+		// in place. Any other might bind to that, and show some third release.
+		if s.dropPatch && s.baseInfo == nil {
+			if err := u.drop(patch); err != nil {
+				return err
+			}
+		}
+		return u.place(s.staged, s.Name)
 	}
-	in[s.Name] = stampsOf(pair, s.target)
-	return pair.Close()
 }

@@ -12,42 +12,50 @@ import (
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
-func (u *update) rebuildIndex() error {
-	existed := u.has(fores.IndexName)
-	names, err := u.indexedNames()
-	if err != nil {
-		return err
-	}
+func (u *update) rebuildIndex() (err error) {
+	names := u.release.index
 	if names == nil {
-		if existed {
-			u.outcomes = append(u.outcomes, Outcome{Name: fores.IndexName, Action: Removed, Reason: "the order of the packs is unknown; the game rebuilds it"})
-		}
-		return u.drop(fores.IndexName)
-	}
-	outcome, open := Outcome{Name: fores.IndexName, Action: Unchanged}, gamedir.Installed(u.dirs)
-	if old, err := gamedir.ReadIndex(u.Join(fores.IndexName)); err != nil || !slices.Equal(old.Packs(), names) || gamedir.VerifyIndex(old, open) != nil {
-		if outcome.Action = Added; existed {
-			outcome.Action = Replaced
-		}
-		outcome.Written, err = u.replace(fores.IndexName, func(out disk.File) error {
-			return gamedir.WriteIndex(out, names, open, u.options.Compression)
-		})
-		if err != nil {
+		if names, err = indexedNames(u.dirs); err != nil {
 			return err
 		}
 	}
-	u.outcomes = append(u.outcomes, outcome)
-	return nil
+	outcomes, err := u.writeIndex(names, u.dirs, u.options.Compression)
+	u.outcomes = append(u.outcomes, outcomes...)
+	return err
+}
+
+// writeIndex makes the index fresh for the named packs, or removes it if names is nil.
+func (f folder) writeIndex(names, dirs []string, compression fores.Compression) ([]Outcome, error) {
+	existed := f.has(fores.IndexName)
+	if names == nil {
+		if !existed {
+			return nil, nil
+		}
+		return []Outcome{{Name: fores.IndexName, Action: Removed, Reason: "the order of the packs is unknown; the game rebuilds it"}}, f.drop(fores.IndexName)
+	}
+	outcome, open := Outcome{Name: fores.IndexName, Action: Unchanged}, gamedir.Installed(dirs)
+	if old, err := gamedir.ReadIndex(f.Join(fores.IndexName)); err != nil || !slices.Equal(old.Packs(), names) || gamedir.VerifyIndex(old, open) != nil {
+		if outcome.Action = Added; existed {
+			outcome.Action = Replaced
+		}
+		outcome.Written, err = f.replace(fores.IndexName, func(out disk.File) error {
+			return gamedir.WriteIndex(out, names, open, compression)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return []Outcome{outcome}, nil
 }
 
 // indexedNames returns the packs of the newest index that lists only installed
 // ones, since only an index tells the game's order. It returns nil if there is none.
-func (u *update) indexedNames() ([]string, error) {
+func indexedNames(dirs []string) ([]string, error) {
 	isMissing := func(name string) bool {
-		base, _ := gamedir.Find(u.dirs, name+fores.Ext)
+		base, _ := gamedir.Find(dirs, name+fores.Ext)
 		return base == ""
 	}
-	for _, dir := range slices.Backward(append(slices.Clone(u.dirs), u.release)) {
+	for _, dir := range slices.Backward(dirs) {
 		index, err := gamedir.ReadIndex(filepath.Join(dir, fores.IndexName))
 		if err == nil && !slices.ContainsFunc(index.Packs(), isMissing) {
 			return index.Packs(), nil
@@ -57,4 +65,19 @@ func (u *update) indexedNames() ([]string, error) {
 		}
 	}
 	return nil, nil
+}
+
+// refreshIndex follows a change to the pack whose base lies at path. An index
+// that names packs which are not at hand cannot be rebuilt, and is removed.
+func (f folder) refreshIndex(path string, compression fores.Compression) ([]Outcome, error) {
+	index, err := gamedir.ReadIndex(f.Join(fores.IndexName))
+	if err != nil || !slices.Contains(index.Packs(), gamedir.Stem(path)) {
+		return nil, nil //nolint:nilerr // the change has not made it any worse
+	}
+	dirs := []string{filepath.Dir(path), f.path}
+	names, err := indexedNames(dirs)
+	if err != nil {
+		return nil, err
+	}
+	return f.writeIndex(names, dirs, compression)
 }

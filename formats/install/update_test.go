@@ -20,6 +20,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/formats/mount"
+	"github.com/rules-pak/rules_pak/formats/zip"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
@@ -46,6 +47,20 @@ func withIndex(t fixture.Failer, files fixture.Tree, names ...string) fixture.Tr
 
 func update(dirs install.Dirs) ([]install.Outcome, error) {
 	return install.Update(context.Background(), dirs, fores.DefaultPatchOptions())
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want an error with %q", err, text)
+	}
+}
+
+func zipOf(t fixture.Failer, tree fixture.Tree, level int) []byte {
+	var out formats.Buffer
+	_, err := zip.Write(context.Background(), &out, tree.Files(), zip.Options{Level: level, MinGain: 5})
+	game.Must(t, err)
+	return out.Bytes()
 }
 
 func summary(outcomes []install.Outcome) string {
@@ -251,16 +266,14 @@ func rewrite(t *testing.T, dir, name string, content []byte) {
 	game.Must(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, info.ModTime()))
 }
 
-func TestUnchangedFilesAreReadOnce(t *testing.T) {
+func TestDamageThatKeepsSizeAndTimeIsFound(t *testing.T) {
 	for name, want := range map[string]string{"Art.fores": "Art.fores replaced, Art.patch.fores removed", "Art.patch.fores": "Art.fores patched"} {
 		dirs := install.Dirs{Install: lay(t, fixture.Tree{"Art.fores": game.Pack(t, version(1))}), Release: lay(t, fixture.Tree{"Art.fores": game.Pack(t, version(2))})}
 		mustUpdate(t, dirs)
 		payload := map[string]int{"Art.fores": 80, "Art.patch.fores": 32}[name]
 		rewrite(t, dirs.Install, name, game.Damaged(game.Snapshot(t, dirs.Install)[name], payload))
-		checkSettled(t, dirs) // reading it would find the damage
-		game.Must(t, os.Chtimes(filepath.Join(dirs.Install, name), time.Time{}, time.Now().Add(time.Hour)))
 		if got := mustUpdate(t, dirs); got != want {
-			t.Errorf("once %s has a new time: %s", name, got)
+			t.Errorf("with damage to %s: %s", name, got)
 		}
 	}
 }
@@ -293,14 +306,22 @@ func TestEqualHashesSizesAndTimesHideNoChange(t *testing.T) {
 func TestBadReleaseChangesNothing(t *testing.T) {
 	old, next := game.Pack(t, version(1)), game.Pack(t, version(2))
 	installed := fixture.Tree{"A.fores": old, "B.fores": old}
+	patch, indexed := game.Patch(t, old, version(2)), withIndex(t, fixture.Tree{"A.fores": next, "B.fores": next}, "A", "B")
 	for culprit, release := range map[string]fixture.Tree{
-		"B.fores: the target":  {"A.fores": next, "B.fores": game.Damaged(next, 100)},
-		"B.fores: damaged":     {"A.fores": next, "B.fores": next[:500]},
-		"the patch is ignored": {"A.fores": next, "B.fores": next, "B.patch.fores": game.Patch(t, old, version(3))},
-		"New.fores":            {"A.fores": next, "New.fores": game.Damaged(next, 100)},
-		"UI.vfs":               {"A.fores": next, "UI.vfs": game.VFS(t, version(1))[:500]},
-		"B.patch.fores has no": {"A.fores": next, "B.patch.fores": game.Patch(t, old, version(2))},
-		"holds no .fores":      {"readme.txt": nil, "._A.fores": nil},
+		"B.fores: the target":                   {"A.fores": next, "B.fores": game.Damaged(next, 100)},
+		"B.fores: damaged":                      {"A.fores": next, "B.fores": next[:500]},
+		"the patch is ignored":                  {"A.fores": next, "B.fores": next, "B.patch.fores": game.Patch(t, old, version(3))},
+		"New.fores":                             {"A.fores": next, "New.fores": game.Damaged(next, 100)},
+		"UI.vfs":                                {"A.fores": next, "UI.vfs": game.VFS(t, version(1))[:500]},
+		"B.patch.fores has no":                  {"A.fores": next, "B.patch.fores": game.Patch(t, old, version(2))},
+		"B.patch.fores: the patch is cut short": {"A.fores": next, "B.fores": old, "B.patch.fores": patch[:len(patch)-5]},
+		"version: damaged":                      {"A.fores": next, "B.fores": old, "B.patch.fores": game.Damaged(patch, 33)},
+		"mixed or incomplete":                   game.Merged(indexed, fixture.Tree{"B.fores": old}),
+		"there is no B.fores":                   {"A.fores": next, fores.IndexName: indexed[fores.IndexName]},
+		"Resources.foindex: damaged":            game.Merged(indexed, fixture.Tree{fores.IndexName: indexed[fores.IndexName][:80]}),
+		"Game.data":                             {"A.fores": next, "Game.data": game.Damaged(zipOf(t, version(1), 6), 100)},
+		"release.json: it is cut short":         {"A.fores": next, "release.json": []byte(`{"packer_rel`)},
+		"holds no .vfs":                         {"readme.txt": nil, "._A.fores": nil},
 	} {
 		dirs := install.Dirs{Install: lay(t, installed), Release: lay(t, release)}
 		if _, err := update(dirs); err == nil || !strings.Contains(err.Error(), culprit) {
@@ -314,25 +335,58 @@ func TestBadReleaseChangesNothing(t *testing.T) {
 	}
 }
 
-func TestFilesThatChangeAfterTheDecisionAreCaught(t *testing.T) {
-	old, next := game.Pack(t, version(1)), game.Pack(t, version(2))
-	for name, test := range map[string]struct {
-		meddle func(install.Dirs)
-		want   error
-	}{
-		"B.patch.fores": {func(dirs install.Dirs) { game.Lay(t, dirs.Install, fixture.Tree{"B.fores": game.Pack(t, nil)}) }, fores.ErrChanged},
-		"C.fores":       {func(dirs install.Dirs) { rewrite(t, dirs.Release, "C.fores", game.Damaged(next, 100)) }, formats.ErrCorrupt},
-	} {
-		dirs := install.Dirs{Install: lay(t, fixture.Tree{"B.fores": old}), Release: lay(t, fixture.Tree{"A.fores": next, "B.fores": next, "C.fores": next})}
-		_, err := install.UpdateThrough(t.Context(), dirs, watched(func(step string) error {
-			if step == "rename to A.fores" {
-				test.meddle(dirs)
-			}
-			return nil
-		}))
-		if !errors.Is(err, test.want) || strings.Contains(names(t, dirs.Install), name) {
-			t.Errorf("%s: %v; files: %s", name, err, names(t, dirs.Install))
+func TestBaseThatChangesAfterTheDecisionIsCaught(t *testing.T) {
+	next := game.Pack(t, version(2))
+	dirs := install.Dirs{Install: lay(t, fixture.Tree{"B.fores": game.Pack(t, version(1))}), Release: lay(t, fixture.Tree{"A.fores": next, "B.fores": next})}
+	_, err := install.UpdateThrough(t.Context(), dirs, watched(func(step string) error {
+		if step == "rename to A.fores" {
+			game.Lay(t, dirs.Install, fixture.Tree{"B.fores": game.Pack(t, nil)})
 		}
+		return nil
+	}))
+	if !errors.Is(err, fores.ErrChanged) || names(t, dirs.Install) != "A.fores B.fores" {
+		t.Errorf("%v; files: %s", err, names(t, dirs.Install))
+	}
+}
+
+func TestInstallOfVersion01Updates(t *testing.T) {
+	dirs := install.Dirs{Install: lay(t, game.Snapshot(t, "testdata/installed")), Release: "testdata/site2"}
+	game.Must(t, os.Rename(filepath.Join(dirs.Install, "stamps.json"), filepath.Join(dirs.Install, ".packer-verified.json")))
+	mustUpdate(t, dirs)
+	if got := names(t, dirs.Install); got != "Art.fores Art.patch.fores Game.love Resources.foindex UI.vfs" {
+		t.Errorf("files: %s", got)
+	}
+	checkSettled(t, dirs)
+}
+
+func TestOnlyAbandonedTemporaryFilesOfABuildAreRemoved(t *testing.T) {
+	running, abandoned := disk.TempName(), disk.TempName()
+	dirs := install.Dirs{Install: lay(t, fixture.Tree{running: nil, abandoned: nil}), Release: lay(t, fixture.Tree{"A.fores": game.Pack(t, nil), ".packer-x.zip": nil})}
+	game.Must(t, os.Chtimes(filepath.Join(dirs.Install, abandoned), time.Time{}, time.Now().Add(-48*time.Hour)))
+	if mustUpdate(t, dirs); names(t, dirs.Install) != running+" A.fores" {
+		t.Errorf("files: %s", names(t, dirs.Install))
+	}
+}
+
+func TestCopy(t *testing.T) {
+	base := game.Pack(t, version(1))
+	dir := lay(t, fixture.Tree{"Own.vfs": game.VFS(t, nil), "Art.fores": base, "Art.patch.fores": game.Patch(t, base, version(2))})
+	check := func(owner string, built fixture.Tree, want string) {
+		t.Helper()
+		files, err := install.FilesIn(lay(t, built))
+		game.Must(t, err)
+		outcomes, err := install.Copy(t.Context(), dir, files, owner)
+		if got := summary(outcomes); err != nil || got != want {
+			t.Errorf("%v: %s", err, got)
+		}
+	}
+	check("a", withIndex(t, fixture.Tree{"Art.fores": base, "Game.love": zipOf(t, version(1), 6), "UI.vfs": game.VFS(t, version(1))}, "Art"),
+		"Art.fores unchanged, Art.patch.fores removed, Game.love added, UI.vfs added, Resources.foindex added")
+	check("b", fixture.Tree{"Mod.vfs": game.VFS(t, nil)}, "Mod.vfs added, Resources.foindex unchanged")
+	game.Lay(t, dir, fixture.Tree{"UI.vfs": game.VFS(t, version(7))})
+	check("a", fixture.Tree{"Game.love": zipOf(t, version(2), 6)}, "Game.love replaced, Art.fores removed, Resources.foindex removed, UI.vfs unchanged")
+	if got := names(t, dir); got != "Game.love Mod.vfs Own.vfs UI.vfs" {
+		t.Errorf("files: %s", got)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/codec"
 )
 
@@ -199,18 +198,4 @@ func (freshSource) String() string { return "a file of the delta" }
 
 func (s freshSource) Open() (io.ReadCloser, error) {
 	return io.NopCloser(io.NewSectionReader(s.scratch, s.offset, s.size)), nil
-}
-
-// Rebuild writes files as an archive. That has the publisher's very bytes if
-// they came from a packer that writes and compresses as this one does.
-func Rebuild(ctx context.Context, out formats.Output, spec *archive.Spec, files []formats.File, level, threads int) (int64, error) {
-	options := archive.WriteOptions{Settings: archive.DefaultSettings(), Work: formats.Work{Threads: threads}}
-	options.Level, options.KeepTimes, options.ForceNames = level, true, true
-	if err := spec.Check(files, options); err != nil {
-		return 0, formats.Corruptf("%w", err)
-	}
-	if spec.Link != nil {
-		return spec.Link(ctx, out, files, options)
-	}
-	return spec.Write(ctx, out, files, options)
 }

@@ -14,6 +14,7 @@ const (
 	minChunk, maxChunk = 16 << 10, 128 << 10
 	cutBits            = 14 // a cut comes 16 KiB after minChunk, on average
 	chunkRecordSize    = 12
+	maxChunks          = 1 << 21
 )
 
 // A Chunk is a piece of a file that is cut where its bytes say, so that an edit
@@ -33,7 +34,9 @@ func ChunkOf(data []byte) (c Chunk) {
 func (c Chunk) Size() int64 { return int64(binary.LittleEndian.Uint32(c[:])) }
 
 // MaxChunkList returns the most that the chunk list of a file can take.
-func MaxChunkList(fileSize int64) int64 { return (fileSize/minChunk + 1) * chunkRecordSize }
+func MaxChunkList(fileSize int64) int64 {
+	return min(fileSize/minChunk+1, maxChunks) * chunkRecordSize
+}
 
 // ParseChunks reads the chunk list of a file of the given size.
 func ParseChunks(list []byte, fileSize int64) ([]Chunk, error) {

@@ -90,7 +90,9 @@ func (f Folder) Copy(ctx context.Context, out io.WriterAt, request Request) erro
 	return nil
 }
 
-func sizeMismatch(size int64) error { return fmt.Errorf("it has %d bytes, and is %w", size, ErrMismatch) }
+func sizeMismatch(size int64) error {
+	return fmt.Errorf("it has %d bytes, and is %w", size, ErrMismatch)
+}
 
 // A sink writes from an offset on. It keeps its own error, since a full disk is
 // no reason to ask a server again.

@@ -218,11 +218,15 @@ func (s *server) get(ctx context.Context, address *url.URL, header http.Header, 
 
 // connectionError marks the failures that waiting will not cure.
 func connectionError(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+	var (
+		wrapped   *url.Error
+		untrusted *tls.CertificateVerificationError
+		lookup    *net.DNSError
+	)
+	if errors.As(err, &wrapped) {
 		err = wrapped.Err // the caller names the URL
 	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	if lookup, ok := errors.AsType[*net.DNSError](err); untrusted || ok && lookup.IsNotFound {
+	if errors.As(err, &untrusted) || errors.As(err, &lookup) && lookup.IsNotFound {
 		return backoff.Permanent(err)
 	}
 	return err

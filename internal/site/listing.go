@@ -1,4 +1,4 @@
-// Package site has the format of a published release, and writes one.
+// Package site has the format of a published release's listing.
 package site
 
 import (
@@ -23,7 +23,7 @@ import (
 const (
 	ListingName   = "release.json"
 	SignatureName = ListingName + ".minisig"
-	partsFolder   = "parts"
+	PartsFolder   = "parts"
 )
 
 // The limits on a listing.
@@ -84,7 +84,7 @@ type Blob struct {
 }
 
 // PartName returns where a site keeps a delta or a chunk list.
-func (b Blob) PartName() string { return partsFolder + "/" + b.SHA256.Short() + ".bin" }
+func (b Blob) PartName() string { return PartsFolder + "/" + b.SHA256.Short() + ".bin" }
 
 // A Sum is a SHA-256 that JSON holds as hex.
 type Sum delta.Sum
@@ -127,6 +127,18 @@ func ParseListing(data []byte) (*Listing, error) {
 		return nil, err
 	}
 	return l, l.check()
+}
+
+// Encode returns the bytes of a listing that [ParseListing] accepts.
+func (l *Listing) Encode() ([]byte, error) {
+	l.Format = formatVersion
+	data, err := json.Marshal(l)
+	if err != nil {
+		return nil, err
+	}
+	data = append(bytes.ReplaceAll(data, []byte(`{"name":`), []byte("\n"+`{"name":`)), '\n')
+	_, err = ParseListing(data)
+	return data, err
 }
 
 func (l *Listing) check() error {
@@ -187,7 +199,7 @@ func CheckName(name string) error {
 	case len(name) > maxNameSize || !fs.ValidPath(name) || !filepath.IsLocal(name) || slices.ContainsFunc(strings.Split(name, "/"), badPart),
 		strings.ContainsAny(name, `\:`) || strings.Contains(name, "!/") || strings.ContainsFunc(name, unicode.IsControl):
 		return errors.New("this is not a safe name for a file of a game; rename it")
-	case gamedir.IsPatch(name) || strings.HasPrefix(lower, ListingName) || strings.HasPrefix(lower, partsFolder+"/"),
+	case gamedir.IsPatch(name) || strings.HasPrefix(lower, ListingName) || strings.HasPrefix(lower, PartsFolder+"/"),
 		path.Ext(lower) == path.Ext(fores.IndexName) || path.Ext(lower) == gamedir.BackupSuffix:
 		return errors.New("updates use this name themselves; rename it")
 	}

@@ -11,7 +11,7 @@ def _install_impl(ctx):
 
 _install = rule(
     implementation = _install_impl,
-    attrs = {"packs": attr.label_list(allow_empty = False, allow_files = [".foindex", ".fores", ".vfs"])},
+    attrs = {"packs": attr.label_list(allow_empty = False, allow_files = True)},
     executable = True,
     toolchains = [TOOLCHAIN_TYPE],
 )
@@ -20,6 +20,9 @@ def asset_install(name, packs, args = [], **kwargs):
     """Copies archives into a game's folder, and removes the patches that they outdate.
 
     Run it as `bazel run :NAME -- FOLDER`. A relative folder starts where you ran Bazel.
+
+    It leaves alone an archive that has not changed, and removes those that this target installed
+    earlier and no longer has.
 
     Args:
       name: The target to run.

@@ -6,9 +6,13 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 visibility("//rules/...")
 
 def _asset_publish_impl(ctx):
+    if ctx.attr.number < 0:
+        fail("`number` must be 1 or more")
     site = ctx.actions.declare_directory(ctx.label.name)
     params = new_params(ctx, archive = ctx.files.packs, number = str(ctx.attr.number))
-    params.add_all(ctx.files.previous, format_each = "previous=%s")
+    for release in ctx.attr.previous:
+        params.add_all(release[DefaultInfo].files, format_each = "previous=%s")
+        params.add("previous=")  # ends the files of one release
     run_packer(
         ctx,
         "publish",
@@ -27,7 +31,7 @@ asset_publish = rule(
     attrs = {
         "number": attr.int(doc = "The release's number. By default one more than the highest previous one."),
         "packs": attr.label_list(mandatory = True, allow_files = True, doc = "The archives, and their index if the game has one."),
-        "previous": attr.label_list(allow_files = True, doc = "Published releases to make a delta from, each as one target."),
+        "previous": attr.label_list(allow_files = True, doc = "Published releases to make a delta from, each as one target with its `release.json` and archives."),
     },
     toolchains = [TOOLCHAIN_TYPE],
 )

@@ -14,6 +14,7 @@ import (
 // shippingCommands take built archives on to players.
 type shippingCommands struct {
 	Release releaseCommand `cmd:"" help:"Write what takes the shipped files to today's."`
+	Publish publishCommand `cmd:"" help:"Write a release as a folder for a static host."`
 	Install installCommand `cmd:"" help:"Copy archives into a game's folder."`
 }
 

@@ -13,7 +13,7 @@ import (
 
 type compactCommand struct {
 	Base    string `arg:"" help:"The pack whose patch lies beside it."`
-	Out     string `short:"o" required:"" placeholder:"NEW" help:"The pack to write, which may be the base. A patch beside it is removed."`
+	Out     string `short:"o" required:"" placeholder:"NEW" help:"The pack to write, which may be the base. A patch beside it is removed, and an index rebuilt."`
 	NoDedup bool   `help:"Give equal files a payload each."`
 	catalogFlags
 }
@@ -27,6 +27,9 @@ func (*compactCommand) Help() string {
 func (c *compactCommand) Run(ctx context.Context, con *console.Console, work formats.Work) (err error) {
 	if !gamedir.IsPack(c.Out) {
 		return usagef("%q is not the name of a full pack; end it in .fores, without .patch", c.Out)
+	}
+	if _, err := gamedir.PackName(c.Out); err != nil {
+		return usagef("%w", err)
 	}
 	options := fores.Options{Dedup: !c.NoDedup}
 	options.Threads = work.Threads

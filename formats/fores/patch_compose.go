@@ -1,0 +1,51 @@
+package fores
+
+import (
+	"io"
+	"sort"
+
+	"github.com/rules-pak/rules_pak/formats"
+)
+
+// Compose returns a view of resources from any number of packs, as the target of
+// [PlanPatch]. They must be in the order of their paths, which the caller may
+// have changed. The view has no file of its own, and so no PackHash to verify.
+func Compose(resources []Resource) (*Reader, error) {
+	whole := composition{resources, make([]int64, len(resources)+1)}
+	entries := make([]Entry, len(resources))
+	for i := range resources {
+		entries[i] = resources[i].Entry
+		entries[i].InPatch, entries[i].Offset = false, whole.starts[i]
+		whole.starts[i+1] = whole.starts[i] + resources[i].StoredSize
+	}
+	c, size := newCatalog(entries), whole.starts[len(resources)]
+	if len(c.data) > MaxCatalogSize {
+		return nil, formats.Corruptf("%w: %d paths do not fit a catalog", formats.ErrTooLarge, c.count)
+	}
+	if err := c.check([]region{{0, size}}); err != nil {
+		return nil, err
+	}
+	return &Reader{base: whole, baseSize: size, catalog: c, header: header{catalog: catalogLocation{contentHash: c.contentHash()}}}, nil
+}
+
+// A composition is the payloads of resources, end to end.
+type composition struct {
+	resources []Resource
+	starts    []int64
+}
+
+func (c composition) ReadAt(b []byte, offset int64) (n int, err error) {
+	i := sort.Search(len(c.resources), func(i int) bool { return c.starts[i+1] > offset })
+	for ; n < len(b); i++ {
+		if i == len(c.resources) {
+			return n, io.EOF
+		}
+		from, skip := &c.resources[i], offset+int64(n)-c.starts[i]
+		size := int(min(int64(len(b)-n), from.StoredSize-skip))
+		if err := readAt(from.file, b[n:n+size], from.Offset+skip); err != nil {
+			return n, err
+		}
+		n += size
+	}
+	return n, nil
+}

@@ -1,0 +1,361 @@
+package install_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"aead.dev/minisign"
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/install"
+	"github.com/rules-pak/rules_pak/formats/mount"
+	"github.com/rules-pak/rules_pak/internal/fixture"
+	"github.com/rules-pak/rules_pak/internal/fixture/game"
+	"pgregory.net/rapid"
+)
+
+// archivesOf packs one tree in every format.
+func archivesOf(t fixture.Failer, tree fixture.Tree) fixture.Tree {
+	return withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, tree), "UI.vfs": game.VFS(t, tree), "Game.love": zipOf(t, tree, 6)}, "Art")
+}
+
+// publish writes the site dir, with deltas from the previous folders.
+func publish(t fixture.Failer, dir string, archives fixture.Tree, number int, previous ...string) string {
+	t.Helper()
+	filesIn := func(dir string) install.Files {
+		files, err := install.FilesIn(dir)
+		game.Must(t, err)
+		return files
+	}
+	p := install.Publication{Files: filesIn(game.Lay(t, dir+"-built", archives)), Number: number}
+	for _, dir := range previous {
+		p.Previous = append(p.Previous, filesIn(dir))
+	}
+	_, err := install.Publish(context.Background(), dir, p, formats.Work{})
+	game.Must(t, err)
+	return dir
+}
+
+func newSite(t *testing.T, archives fixture.Tree, number int, previous ...string) string {
+	return publish(t, filepath.Join(t.TempDir(), "site"), archives, number, previous...)
+}
+
+// checkInstalled holds a game's folder to the archives of a release.
+func checkInstalled(t fixture.Failer, dir string, archives fixture.Tree) {
+	t.Helper()
+	for name, want := range archives {
+		path := filepath.Join(dir, name)
+		switch filepath.Ext(name) {
+		case ".foindex":
+			tree := fixture.Tree{}
+			for resource := range game.Read(t, archives["Art.fores"]).All() {
+				tree[resource.Path], _ = resource.ReadAll(nil)
+			}
+			if !checkMount(t, tree, install.Dirs{Install: dir}, "Art") {
+				t.Fatalf("the index is not fresh")
+			}
+		case fores.Ext:
+			pair, err := mount.OpenPack(path)
+			game.Must(t, err)
+			game.Must(t, errors.Join(pair.Verify(context.Background(), formats.Work{}), pair.Close()))
+		default:
+			if got, _ := os.ReadFile(path); !bytes.Equal(got, want) {
+				t.Fatalf("%s is not the release's", name)
+			}
+		}
+	}
+	for _, name := range strings.Fields(names(t, dir)) {
+		if archives[strings.Replace(name, fores.PatchExt, fores.Ext, 1)] == nil && !strings.HasPrefix(name, "Own") {
+			t.Fatalf("%s is left over", name)
+		}
+	}
+}
+
+// A host serves a folder on loopback, and counts what it sends.
+type host struct {
+	url string
+
+	mu       sync.Mutex
+	dir      string
+	requests []string
+	sent     int
+	// meddle, if set, may change a request and its reply, or answer in our place.
+	meddle func(w http.ResponseWriter, r *http.Request, serve func() *httptest.ResponseRecorder) *httptest.ResponseRecorder
+}
+
+func serve(t *testing.T, dir string) *host {
+	h := &host{dir: dir}
+	server := httptest.NewServer(h)
+	t.Cleanup(server.Close)
+	h.url = server.URL
+	return h
+}
+
+func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.requests = append(h.requests, r.URL.Path)
+	serve := func() *httptest.ResponseRecorder {
+		reply := httptest.NewRecorder()
+		http.FileServer(http.Dir(h.dir)).ServeHTTP(reply, r)
+		return reply
+	}
+	var reply *httptest.ResponseRecorder
+	if h.meddle == nil {
+		reply = serve()
+	} else if reply = h.meddle(w, r, serve); reply == nil {
+		return
+	}
+	maps.Copy(w.Header(), reply.Header())
+	w.WriteHeader(reply.Code)
+	h.sent += reply.Body.Len()
+	_, _ = w.Write(reply.Body.Bytes()) // the client may have left
+}
+
+// update counts afresh.
+func (h *host) update(dir string, change ...func(*install.Options)) ([]install.Outcome, error) {
+	h.mu.Lock()
+	h.requests, h.sent = nil, 0
+	h.mu.Unlock()
+	options := install.DefaultOptions()
+	for _, change := range change {
+		change(&options)
+	}
+	outcomes, err := install.UpdateWith(context.Background(), install.Dirs{Install: dir, Release: h.url}, options)
+	h.mu.Lock() // waits for the last reply
+	defer h.mu.Unlock()
+	return outcomes, err
+}
+
+func (h *host) mustUpdate(t fixture.Failer, dir string, change ...func(*install.Options)) []install.Outcome {
+	t.Helper()
+	outcomes, err := h.update(dir, change...)
+	game.Must(t, err)
+	return outcomes
+}
+
+func impatient(o *install.Options) { o.Timeout = 300 * time.Millisecond }
+
+// large returns about 2 MB of files. Each edition has another line in the middle of one.
+func large(edition int) fixture.Tree {
+	tree := fixture.Tree{}
+	for i := range 200 {
+		tree[fmt.Sprintf("d/%03d.bin", i)] = fixture.Noise(byte(i), 10_000)
+	}
+	text := fixture.Prose(1, 40_000)
+	tree["d/100.txt"] = slices.Concat(text[:20_000], bytes.Repeat([]byte("edition "), edition), text[20_000:])
+	return tree
+}
+
+func copied(outcomes []install.Outcome) (total int) {
+	for _, outcome := range outcomes {
+		total += int(outcome.Copied)
+	}
+	return total
+}
+
+func TestWhatAnEditCosts(t *testing.T) {
+	old, next := archivesOf(t, large(1)), archivesOf(t, large(2))
+	for name, test := range map[string]struct {
+		previous []string
+		limit    int
+	}{"delta": {[]string{newSite(t, old, 1)}, 2_500}, "ranges": {nil, 600_000}} {
+		for _, file := range []string{"Art.fores", "UI.vfs", "Game.love"} {
+			h, dir := serve(t, newSite(t, fixture.Tree{file: next[file]}, 2, test.previous...)), lay(t, fixture.Tree{file: old[file]})
+			foreseen := h.mustUpdate(t, dir, func(o *install.Options) { o.DryRun = true })
+			fixture.Tree{file: old[file]}.Check(t, os.DirFS(dir))
+			var shown int64
+			outcomes := h.mustUpdate(t, dir, func(o *install.Options) {
+				o.Progress = func(_ string, done, total int64) {
+					if done == total {
+						shown += total
+					}
+				}
+			})
+			checkInstalled(t, dir, fixture.Tree{file: next[file]})
+			if h.sent > test.limit/3 || len(h.requests) >= 10 || copied(foreseen) != copied(outcomes) || int(shown) != copied(outcomes) {
+				t.Errorf("%s by %s: %d bytes in %q; %d foreseen, %d shown, %d told", file, name, h.sent, h.requests, copied(foreseen), shown, copied(outcomes))
+			}
+			if h.mustUpdate(t, dir); len(h.requests) != 1 {
+				t.Errorf("%s by %s: the next run asks for %q", file, name, h.requests)
+			}
+		}
+	}
+}
+
+func TestDeltaFitsAnyPairWithTheSameFiles(t *testing.T) {
+	var stored formats.Buffer
+	_, err := fores.Write(t.Context(), &stored, large(0).Files(), fores.Options{})
+	game.Must(t, err)
+	dir := lay(t, fixture.Tree{"Art.fores": stored.Bytes(), "Art.patch.fores": game.Patch(t, stored.Bytes(), large(5), large(1))})
+	next := withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, large(2))}, "Art")
+	h := serve(t, newSite(t, next, 2, newSite(t, fixture.Tree{"Art.fores": game.Pack(t, large(1))}, 1)))
+	h.mustUpdate(t, dir)
+	if checkInstalled(t, dir, next); h.sent > 1000 {
+		t.Errorf("%d bytes in %q", h.sent, h.requests)
+	}
+}
+
+// The player's packer compresses otherwise than the publisher's did: here, as
+// the delta is made to name another level.
+func TestZIPThatCannotBeRebuiltIsMendedByRanges(t *testing.T) {
+	old, next := fixture.Tree{"Game.love": zipOf(t, large(1), 9)}, fixture.Tree{"Game.love": zipOf(t, large(2), 9)}
+	h := serve(t, newSite(t, next, 2, newSite(t, old, 1)))
+	if h.mustUpdate(t, lay(t, old)); slices.Contains(h.requests, "/Game.love") {
+		t.Errorf("the level was not guessed: %q", h.requests)
+	}
+	changeDeltas(t, h.dir, func(delta []byte) { delta[5] = 1 })
+	dir := lay(t, old)
+	h.mustUpdate(t, dir)
+	if checkInstalled(t, dir, next); !slices.Contains(h.requests, "/Game.love") || h.sent > 200_000 {
+		t.Errorf("%d bytes in %q", h.sent, h.requests)
+	}
+}
+
+func TestCollidingHashesGiveNoWrongBytes(t *testing.T) {
+	tree := func(i int) fixture.Tree {
+		return game.Merged(version(1), fixture.Tree{"a": []byte(fixture.Colliding[i])})
+	}
+	old, next := archivesOf(t, tree(0)), archivesOf(t, tree(1))
+	for _, previous := range [][]string{nil, {newSite(t, old, 1)}} {
+		dir := lay(t, old)
+		serve(t, newSite(t, next, 2, previous...)).mustUpdate(t, dir)
+		checkInstalled(t, dir, next)
+	}
+}
+
+func TestFromAnyStateOneUpdateGivesTheLatest(outer *testing.T) {
+	h := serve(outer, "")
+	rapid.Check(outer, func(t *rapid.T) {
+		root := outer.TempDir()
+		defer os.RemoveAll(root)
+		var sites []string
+		var latest fixture.Tree
+		tree := game.Merged(fixture.DrawTree(t), fixture.Tree{"bulk": fixture.Noise(1, rapid.SampledFrom([]int{0, 3000, 70_000}).Draw(t, "bulk"))})
+		for i := range rapid.IntRange(2, 4).Draw(t, "releases") {
+			latest = withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, tree), "Game.love": zipOf(t, tree, 6)}, "Art")
+			if rapid.Bool().Draw(t, "has a .vfs") {
+				latest["UI.vfs"] = game.VFS(t, tree)
+			}
+			previous := slices.DeleteFunc(slices.Clone(sites), func(string) bool { return rapid.IntRange(0, 2).Draw(t, "no delta") == 2 })
+			sites = append(sites, publish(t, filepath.Join(root, fmt.Sprint("site", i)), latest, i+1, previous...))
+			tree = drawNext(t, tree)
+		}
+		for stop := range sites {
+			dir := game.Lay(t, filepath.Join(root, fmt.Sprint("player", stop)), fixture.Tree{"Own.vfs": game.VFS(t, nil)})
+			run := func(site string) {
+				h.dir = site
+				_, err := install.UpdateThrough(context.Background(), install.Dirs{Install: dir, Release: h.url}, watched(unwatched))
+				game.Must(t, err)
+			}
+			for _, site := range sites[rapid.IntRange(0, stop).Draw(t, "first") : stop+1] {
+				run(site)
+			}
+			drawDamage(t, dir, latest)
+			run(sites[len(sites)-1])
+			checkInstalled(t, dir, latest)
+			if game.Snapshot(t, dir)["Own.vfs"] == nil {
+				t.Fatalf("the player's own file is gone")
+			}
+		}
+	})
+}
+
+func drawDamage(t *rapid.T, dir string, latest fixture.Tree) {
+	files := game.Snapshot(t, dir)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		data := files[name]
+		if latest[name] == nil && name != "Art.patch.fores" {
+			continue
+		}
+		switch rapid.SampledFrom([]string{"none", "none", "flip", "cut", "remove", "mod"}).Draw(t, name) {
+		case "flip":
+			data = game.Damaged(data, rapid.IntRange(0, len(data)-1).Draw(t, "at"))
+		case "cut":
+			data = data[:rapid.IntRange(0, len(data)-1).Draw(t, "at")]
+		case "mod":
+			data = game.Pack(t, version(3))
+		case "remove":
+			game.Must(t, os.Remove(filepath.Join(dir, name)))
+			continue
+		}
+		game.Lay(t, dir, fixture.Tree{name: data})
+	}
+}
+
+func TestKeys(t *testing.T) {
+	public, private, err := minisign.GenerateKey(bytes.NewReader(fixture.Noise(1, 100)))
+	game.Must(t, err)
+	_, other, err := minisign.GenerateKey(bytes.NewReader(fixture.Noise(2, 100)))
+	game.Must(t, err)
+	sign := func(dir string, key minisign.PrivateKey) string {
+		listing, err := os.ReadFile(filepath.Join(dir, "release.json"))
+		game.Must(t, err)
+		return game.Lay(t, dir, fixture.Tree{"release.json.minisig": minisign.Sign(key, listing)})
+	}
+	first, next := archivesOf(t, version(1)), archivesOf(t, version(2))
+	h, dir := serve(t, sign(newSite(t, first, 1), private)), t.TempDir()
+	withKey := func(o *install.Options) {
+		o.Key = []byte("\ufeffuntrusted comment: saved on Windows\r\n" + public.String() + "\r\n")
+	}
+	h.mustUpdate(t, dir, withKey)
+
+	tampered := game.Lay(t, newSite(t, next, 2), fixture.Tree{"release.json.minisig": minisign.Sign(private, nil)})
+	for _, h.dir = range []string{newSite(t, next, 2), sign(newSite(t, next, 2), other), tampered, lay(t, next)} {
+		if _, err := update(install.Dirs{Install: dir, Release: h.dir}); !errors.Is(err, install.ErrSignature) {
+			t.Errorf("Update: %v", err)
+		}
+	}
+	checkInstalled(t, dir, first)
+
+	h.dir = sign(newSite(t, next, 2), private)
+	game.Lay(t, dir, fixture.Tree{install.RecordName: []byte("{")})
+	_, err = h.update(dir)
+	wantError(t, err, "give the publisher's key again")
+	h.mustUpdate(t, dir, withKey)
+	checkInstalled(t, dir, next)
+}
+
+// testdata/site2 holds the formats as they were first published.
+func TestPublishedSiteStillWorks(t *testing.T) {
+	h, dir := serve(t, "testdata/site1"), t.TempDir()
+	h.mustUpdate(t, dir)
+	h.dir = "testdata/site2"
+	h.mustUpdate(t, dir)
+	if slices.Contains(h.requests, "/Art.fores") || slices.Contains(h.requests, "/UI.vfs") {
+		t.Errorf("the deltas did not do: %q", h.requests)
+	}
+	want := fixture.Tree{}
+	for _, name := range []string{"Art.fores", "UI.vfs", "Game.love", fores.IndexName} {
+		want[name], _ = os.ReadFile(filepath.Join(h.dir, name))
+	}
+	checkInstalled(t, dir, want)
+}
+
+func TestSiteDependsOnNamesAndContentsAlone(t *testing.T) {
+	previous := newSite(t, archivesOf(t, large(1)), 1)
+	one, two := newSite(t, archivesOf(t, large(2)), 0, previous), newSite(t, archivesOf(t, large(2)), 0, previous)
+	files := fixture.Tree{}
+	game.Must(t, fs.WalkDir(os.DirFS(one), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path], err = os.ReadFile(filepath.Join(one, path))
+		}
+		return err
+	}))
+	if files.Check(t, os.DirFS(two)); len(files) != 4+1+3+3 {
+		t.Errorf("the site has %q", slices.Sorted(maps.Keys(files)))
+	}
+}
