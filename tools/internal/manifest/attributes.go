@@ -8,7 +8,8 @@ import (
 )
 
 // FromAttributes returns the pack that has these values for a manifest's keys. It
-// serves those who take settings from elsewhere: a rule, or a command line.
+// serves those who take settings from elsewhere: a rule, or a command line. A
+// mapping's keys and values come by turns.
 func FromAttributes(name string, values map[string][]string) (Pack, error) {
 	scalar := func(value string) *yaml.Node {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.SingleQuotedStyle, Value: value}
@@ -21,6 +22,8 @@ func FromAttributes(name string, values map[string][]string) (Pack, error) {
 		}
 		if len(value.Content) == 1 {
 			value = value.Content[0]
+		} else if name == "converted" && len(value.Content)%2 == 0 {
+			value.Kind = yaml.MappingNode
 		}
 		mapping.Content = append(mapping.Content, scalar(name), value)
 	}

@@ -133,8 +133,10 @@ func findUnconverted(p manifest.Pack, found Found) formats.Problems {
 			if !isConverted {
 				continue
 			}
-			if _, exists := slices.BinarySearchFunc(files, formats.File{Path: twin}, byPath); !exists {
+			if at, exists := slices.BinarySearchFunc(files, formats.File{Path: twin}, byPath); !exists {
 				problems.Addf("%q ships converted, and there is no %q for it; convert it too (the command takes the results with --source %s=PATH), or exclude it", file.Origin(), path.Join(source.Dir, twin), source.Dir)
+			} else if files[at].Size == 0 && file.Size > 0 && !source.AllowEmpty {
+				problems.Addf(`%q is empty, and %q is not; mend the converter or, if that is right, set "allow_empty: true"`, files[at].Origin(), file.Origin())
 			} else if other, taken := madeFrom[twin]; taken && other.Path != file.Path {
 				problems.Addf("%q and %q would both ship as %q; rename or exclude one", other.Origin(), file.Origin(), twin)
 			}
