@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-serial-runners: true
-  build-tags: [bazel]
+  build-tags: [bazel, tools]
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck and unused
