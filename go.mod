@@ -1,6 +1,6 @@
 module github.com/rules-pak/rules_pak
 
-go 1.26.0
+go 1.25.0
 
 require (
 	aead.dev/minisign v0.3.0

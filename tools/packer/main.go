@@ -1,5 +1,5 @@
-// Packer builds, reads and updates the asset archives of Pathologic (.vfs) and
-// FOnline (.fores). Run "packer --help" for its commands.
+// Packer builds, reads and updates asset archives: ZIP, Pathologic's .vfs and
+// FOnline's .fores. Run "packer --help" for its commands.
 package main
 
 import (

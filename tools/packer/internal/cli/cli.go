@@ -54,7 +54,7 @@ func (c *commands) Validate() error {
 	return nil
 }
 
-const description = `Builds byte-reproducible .vfs (Pathologic) and .fores (FOnline) archives, and reads, compares and updates them.
+const description = `Builds byte-reproducible ZIP, .vfs (Pathologic) and .fores (FOnline) archives, and reads, compares, publishes and updates them.
 
 Examples:
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
@@ -40,7 +39,7 @@ func (f writeFlags) settings(archivePath string) (manifest.Pack, error) {
 	if gamedir.IsPatch(archivePath) {
 		return manifest.Pack{}, usagef(`%q is the name of a patch; choose another, or use "packer patch"`, archivePath)
 	}
-	if err := fores.CheckPackName(gamedir.Stem(archivePath)); err != nil && spec.TakesPatches {
+	if _, err := gamedir.PackName(archivePath); err != nil && spec.TakesPatches {
 		return manifest.Pack{}, usagef("%w", err)
 	}
 	if f.KeepTimes && !spec.Takes("timestamp") {
