@@ -84,6 +84,20 @@ func readRecord(output string) (r record, intact bool) {
 	return r, stamp.Sum == r.Output && stamp.ChangedBefore(info.ModTime())
 }
 
+// LastBuilt returns when a build last wrote one of the files that dir still holds,
+// or the zero time. A copy of an output folder has the records, but not those files.
+func LastBuilt(dir string) (last time.Time) {
+	recorded, _ := scan.Recorded(dir) // most folders have no records
+	for name := range recorded {
+		output := filepath.Join(dir, name)
+		info, err := os.Stat(output)
+		if r, _ := readRecord(output); err == nil && r.Output == stampFile(output).Sum && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
+}
+
 // writeRecords records outputs that are in place, by their paths.
 func writeRecords(manifest string, origins map[string]origin) error {
 	stamps := map[string]scan.Stamp{}
