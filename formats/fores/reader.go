@@ -107,7 +107,7 @@ func (r *Reader) Lookup(path string) (Resource, bool) {
 // Open implements [fs.FS].
 func (r *Reader) Open(name string) (fs.File, error) {
 	if resource, found := r.Lookup(name); found {
-		return resource.OpenFile(), nil
+		return resource.packed().Open(), nil
 	}
 	return r.catalog.paths().OpenDir(name, r.modTime, func(i int) treefs.Info { return r.At(i).info() })
 }
@@ -117,6 +117,6 @@ func (r *Reader) ReadFile(name string) ([]byte, error) {
 	if resource, found := r.Lookup(name); found {
 		return resource.ReadAll(nil)
 	}
-	// Hiding this method leaves the right error to the general code.
+	// The wrapper hides this method, so fs.ReadFile calls Open and gives its error.
 	return fs.ReadFile(struct{ fs.FS }{r}, name)
 }

@@ -31,12 +31,9 @@ func (r Resource) File() formats.File {
 }
 
 // Open returns a stream of the decoded bytes. If their size or hash is wrong,
-// the read that would give the last of them fails instead.
-func (r Resource) Open() (io.ReadCloser, error) { return r.OpenFile(), nil }
-
-// OpenFile is [Resource.Open] for an [fs.FS]. The file is an [io.Seeker], and if
-// it is stored an [io.ReaderAt].
-func (r Resource) OpenFile() fs.File { return r.packed().Open() }
+// the read that would give the last of them fails instead. The stream is also an
+// [fs.File] and an [io.Seeker], and for a stored resource an [io.ReaderAt].
+func (r Resource) Open() (io.ReadCloser, error) { return r.packed().Open(), nil }
 
 // ReadAll returns the decoded and checked bytes, in buf if that is large enough.
 func (r Resource) ReadAll(buf []byte) ([]byte, error) { return r.packed().ReadAll(buf) }

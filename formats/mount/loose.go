@@ -18,17 +18,18 @@ import (
 	"github.com/rules-pak/rules_pak/internal/treefs"
 )
 
-// A looseFolder holds files that win over packed ones. Where the disk has several
-// spellings of a name, all of the folders count, and the first file in byte order.
+// A looseFolder holds files that win over packed ones. If case is ignored, the
+// disk can have several spellings of one name. Such folders are merged, and of
+// such files the first in byte order wins.
 type looseFolder struct {
 	path string
-	fold func(name string) string // equal for the names that lookups take for one
+	fold func(name string) string // maps the spellings of a name to one key
 
 	mu       sync.Mutex
 	listings map[string]listing // by path below the folder
 }
 
-// A listing keeps a request from costing as much as its folder is large.
+// A listing caches the names in a folder, so that a lookup need not read it again.
 type listing struct {
 	spellings map[string][]string // by folded name
 	modTime   time.Time
@@ -123,8 +124,8 @@ func (l *looseFolder) find(name string) (match, error) {
 	return found, nil
 }
 
-// describe passes over all but files and folders, and over links that dangle or
-// lead outside.
+// describe returns false for special files, and for links that dangle or lead
+// out of root.
 func describe(root *os.Root, name string) (treefs.Info, bool) {
 	info, err := root.Stat(name)
 	switch {
@@ -159,7 +160,7 @@ func (l *looseFolder) spellings(root *os.Root, dir string) (map[string][]string,
 	slices.Sort(names)
 	spellings := make(map[string][]string, len(names))
 	for _, name := range names {
-		if key := l.fold(name); !strings.Contains(name, `\`) { // no request can spell that
+		if key := l.fold(name); !strings.Contains(name, `\`) { // no valid path has a backslash
 			spellings[key] = append(spellings[key], name)
 		}
 	}

@@ -79,7 +79,7 @@ func (m *FS) ReadFile(name string) ([]byte, error) {
 	if resource, found := m.Lookup(name); found {
 		return resource.ReadAll(nil)
 	}
-	// Hiding this method leaves the right error to the general code.
+	// The wrapper hides this method, so fs.ReadFile calls Open and gives its error.
 	return fs.ReadFile(struct{ fs.FS }{m}, name)
 }
 
@@ -125,7 +125,7 @@ func (s *stack) lookup(path string) (Resource, bool) {
 
 func (s *stack) Open(name string) (fs.File, error) {
 	if resource, found := s.lookup(name); found {
-		return resource.origin.OpenFile()
+		return resource.openFile()
 	}
 	sorted := s.sorted()
 	paths := treefs.Sorted{Len: len(sorted), Path: func(i int) string { return sorted[i].Path }}

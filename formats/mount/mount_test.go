@@ -12,10 +12,9 @@ import (
 	"testing/fstest"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/formats/zip"
-
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/mount"
+	"github.com/rules-pak/rules_pak/formats/zip"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
 )

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rules-pak/rules_pak/formats/zip"
-
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/zip"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
@@ -36,8 +35,8 @@ type Config struct {
 }
 
 // Open mounts an installed game. It changes no file, unless [Config.WriteIndex]
-// is set. A base of which an interrupted update left only the backup is read
-// from that.
+// is set. If an interrupted update left only the .fobackup of a base, that is
+// read where it lies.
 func Open(config Config) (*FS, error) {
 	if len(config.Dirs) == 0 {
 		return nil, errors.New("mount: Config.Dirs is empty; to mount packs in memory, use New")
@@ -69,9 +68,6 @@ func (m *FS) open(config Config, name string) (layer, error) {
 	if name == fores.Embedded {
 		return embeddedLayer(config.Embedded)
 	}
-	if err := fores.CheckPackName(name); err != nil {
-		return layer{}, err
-	}
 	pair, err := gamedir.Installed(config.Dirs)(name)
 	switch extension := filepath.Ext(name); {
 	case err == nil:
@@ -82,7 +78,11 @@ func (m *FS) open(config Config, name string) (layer, error) {
 	case extension == "" || extension == fores.Ext:
 		return layer{}, fmt.Errorf("%w; Config.Packs names a .fores without its extension, and a ZIP with it", err)
 	}
-	file, err := gamedir.OpenLast(config.Dirs, name)
+	return m.openZIP(config.Dirs, name)
+}
+
+func (m *FS) openZIP(dirs []string, name string) (layer, error) {
+	file, err := gamedir.OpenLast(dirs, name)
 	if err != nil {
 		return layer{}, err
 	}
@@ -110,9 +110,9 @@ func embeddedLayer(embedded fs.FS) (layer, error) {
 	return layer{}, errors.New("mount: Config.Packs names Embedded, so Config.Embedded must be a reader from formats/zip or formats/fores")
 }
 
-// useIndex has the index do the lookups of the packs that it covers, if it is
-// fresh. It is only a cache, so no failure matters, and replacing it needs
-// neither the lock nor a sync.
+// useIndex replaces the lookups of the packs that the index covers by one lookup
+// in the index, if that is fresh. The index is only a cache, so failures are
+// ignored, and writing it needs neither the lock nor a sync.
 func (m *FS) useIndex(config Config) {
 	layers := m.packs.layers
 	var packs []fores.Pack
@@ -122,7 +122,7 @@ func (m *FS) useIndex(config Config) {
 			continue
 		}
 		if len(packs) > 0 && i != end {
-			return // one search cannot do for the packs on both sides of a ZIP
+			return // a ZIP lies between two .fores, and the index cannot keep it in its place
 		}
 		packs, end = append(packs, fores.Pack{Name: layers[i].name, Reader: layers[i].pack}), i+1
 	}

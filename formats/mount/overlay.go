@@ -3,6 +3,7 @@ package mount
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ func (l *looseFolder) mergeDirs(name string, looseDirs []string, packed []fs.Dir
 	if err != nil {
 		return nil, err
 	}
-	// This is the order in which openOver chooses.
+	// Of entries with one name, the listing shows the one that openOver would open.
 	var entries []fs.DirEntry
 	seen := map[string]bool{}
 	take := func(from []fs.DirEntry, dirs bool) {
@@ -64,7 +65,7 @@ func (l *looseFolder) mergeDirs(name string, looseDirs []string, packed []fs.Dir
 }
 
 // resource finds a loose file. If the folder cannot be searched, it returns a
-// resource whose reads say so, rather than let a packed file pass for the winner.
+// resource whose reads fail, so that a packed file is not served in its place.
 func (l *looseFolder) resource(path string) (Resource, bool) {
 	file, err := l.lookup(path)
 	if err != nil {
@@ -99,11 +100,11 @@ type looseOrigin struct {
 	file   formats.File
 }
 
-func (o looseOrigin) File() formats.File         { return o.file }
-func (o looseOrigin) OpenFile() (fs.File, error) { return o.folder.open(o.file.Path) }
+func (o looseOrigin) File() formats.File           { return o.file }
+func (o looseOrigin) Open() (io.ReadCloser, error) { return o.folder.open(o.file.Path) }
 
 func (o looseOrigin) ReadAll(buf []byte) ([]byte, error) {
-	file, err := o.OpenFile()
+	file, err := o.Open()
 	if err != nil {
 		return nil, err
 	}

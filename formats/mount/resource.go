@@ -20,7 +20,7 @@ type Resource struct {
 
 // An origin is a file of a pack, or a loose one.
 type origin interface {
-	OpenFile() (fs.File, error)
+	Open() (io.ReadCloser, error) // the result is an fs.File
 	ReadAll(buf []byte) ([]byte, error)
 	File() formats.File
 }
@@ -29,7 +29,15 @@ type origin interface {
 func (r Resource) String() string { return r.Path }
 
 // Open returns the decoded bytes, as [FS.Open] does.
-func (r Resource) Open() (io.ReadCloser, error) { return r.origin.OpenFile() }
+func (r Resource) Open() (io.ReadCloser, error) { return r.origin.Open() }
+
+func (r Resource) openFile() (fs.File, error) {
+	stream, err := r.Open()
+	if err != nil {
+		return nil, err
+	}
+	return stream.(fs.File), nil
+}
 
 // ReadAll returns the decoded and checked bytes, in buf if that is large enough.
 func (r Resource) ReadAll(buf []byte) ([]byte, error) { return r.origin.ReadAll(buf) }
@@ -73,11 +81,7 @@ func foresLayer(name string, pack *fores.Reader) layer {
 	return l
 }
 
-func fromFores(r fores.Resource) (Resource, bool) { return Resource{r.Entry, foresOrigin{r}}, true }
-
-type foresOrigin struct{ fores.Resource }
-
-func (o foresOrigin) OpenFile() (fs.File, error) { return o.Resource.OpenFile(), nil }
+func fromFores(r fores.Resource) (Resource, bool) { return Resource{r.Entry, r}, true }
 
 func zipLayer(name string, archive *zip.Reader) layer {
 	return layerOf(name, archive.Lookup, archive.All(), func(m zip.Member) (Resource, bool) {

@@ -26,7 +26,7 @@ var ErrNotZIP = formats.Corruptf("it does not end as a ZIP does; was a copy cut 
 // names are ASCII or Unicode.
 type ReadOptions struct {
 	// Encoding is the code page of the names that are not marked as Unicode.
-	// Without one their bytes are the path, and [Reader.CheckNames] tells.
+	// Without one, such a name keeps its bytes, and [Reader.CheckNames] reports it.
 	Encoding encoding.Encoding
 }
 
@@ -129,7 +129,7 @@ func (r *Reader) Lookup(path string) (Member, bool) {
 // Open implements [fs.FS].
 func (r *Reader) Open(name string) (fs.File, error) {
 	if m, found := r.Lookup(name); found && treefs.ValidPath(name) {
-		return m.OpenFile()
+		return m.open()
 	}
 	return r.paths().OpenDir(name, time.Time{}, func(i int) treefs.Info {
 		m := r.At(i)
@@ -145,7 +145,7 @@ func (r *Reader) ReadFile(name string) ([]byte, error) {
 	if m, found := r.Lookup(name); found && treefs.ValidPath(name) {
 		return m.ReadAll(nil)
 	}
-	// Hiding this method leaves the right error to the general code.
+	// The wrapper hides this method, so fs.ReadFile calls Open and gives its error.
 	return fs.ReadFile(struct{ fs.FS }{r}, name)
 }
 

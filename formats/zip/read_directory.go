@@ -46,8 +46,8 @@ type directory struct {
 	records []byte
 	count   uint64
 	start   int64 // in the file
-	// shift is the size of what was put before the archive with no regard for
-	// its offsets, as in "cat love.exe game.love".
+	// shift is added to every offset. It is the size of what was put before the
+	// archive, as in "cat love.exe game.love".
 	shift int64
 }
 
@@ -80,7 +80,8 @@ func directoryBefore(file io.ReaderAt, tail []byte, tailStart int64, at int) (di
 	}
 	disk, count := uint32(le.Uint16(end[4:])), uint64(le.Uint16(end[10:]))
 	size, offset := uint64(le.Uint32(end[12:])), uint64(le.Uint32(end[16:]))
-	// The locator's own offset is of no use behind a program.
+	// The ZIP64 end is found by its position, since the offset in the locator is
+	// wrong if a program was put before the archive.
 	if at64 := at - locatorSize - end64Size; at64 >= 0 && hasMagic(tail[at64:], end64Magic) && hasMagic(tail[at-locatorSize:], locatorMagic) {
 		at, end = at64, tail[at64:]
 		disk, count, size, offset = le.Uint32(end[16:]), le.Uint64(end[32:]), le.Uint64(end[40:]), le.Uint64(end[48:])
@@ -100,7 +101,8 @@ func directoryBefore(file io.ReaderAt, tail []byte, tailStart int64, at int) (di
 		return directory{}, formats.Corruptf("the central directory is not where it should be; a part of the file is missing")
 	}
 	if d.shift = d.start - int64(offset); d.shift > 0 {
-		// What follows the start of another ZIP is a member of that one, which was cut short.
+		// If the file also starts as a ZIP, it was cut short, and the end that was
+		// found belongs to a ZIP that is stored inside it.
 		if isNested, err := hasMagicAt(file, 0, localMagic); err != nil || isNested {
 			return directory{}, cmp.Or(err, ErrNotZIP)
 		}

@@ -64,13 +64,14 @@ func (m Member) File() formats.File {
 }
 
 // Open returns a stream of the decoded bytes. If their size or CRC is wrong,
-// the read that would give the last of them fails instead. The error for a link,
-// for encryption and for another method wraps [errors.ErrUnsupported].
-func (m Member) Open() (io.ReadCloser, error) { return m.OpenFile() }
+// the read that would give the last of them fails instead. The stream is also an
+// [fs.File] and an [io.Seeker], and for a stored member an [io.ReaderAt].
+//
+// For a link, an encrypted member or an unknown method, the error wraps
+// [errors.ErrUnsupported].
+func (m Member) Open() (io.ReadCloser, error) { return m.open() }
 
-// OpenFile is [Member.Open] for an [fs.FS]. The file is an [io.Seeker], and if
-// it is stored an [io.ReaderAt].
-func (m Member) OpenFile() (fs.File, error) {
+func (m Member) open() (fs.File, error) {
 	file, err := m.packed()
 	if err != nil {
 		return nil, err

@@ -80,7 +80,7 @@ func (r record) member() Member {
 // the root's is empty.
 func (r record) path(legacy encoding.Encoding) (string, error) {
 	name, err := r.name(legacy)
-	// Only now, since the second byte of a Shift JIS character can be a backslash.
+	// Decoding comes first: the second byte of a Shift JIS character can be a backslash.
 	path := strings.ReplaceAll(name, `\`, "/")
 	for strings.HasPrefix(path, "/") || strings.HasPrefix(path, "./") {
 		path = path[1:]

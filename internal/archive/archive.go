@@ -96,6 +96,9 @@ func open(file *gamedir.File, options Options) (Archive, error) {
 			return opened, err
 		}
 		err = fmt.Errorf("this is not a %s archive: it starts with %q", Choices(".", ""), magic)
+		if magic == splitZipMagic {
+			err = errors.New("this is the first part of a split ZIP; name the last, which ends in .zip")
+		}
 	}
 	return nil, fmt.Errorf("%s: %w", file.Path, err)
 }

@@ -41,7 +41,7 @@ func openFores(file *gamedir.File, options Options) (Archive, error) {
 	if options.NoPatch {
 		patch = ""
 	}
-	// A pair has its own order of opening, so it opens the base again.
+	// OpenPair has to open the patch before the base, so the base is opened again.
 	pair, err := gamedir.OpenPair(file.Path, patch)
 	if err != nil {
 		return nil, err

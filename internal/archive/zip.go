@@ -14,6 +14,8 @@ import (
 // Zip is the format that LÖVE, PhysFS, Godot and many others load.
 const Zip Format = "zip"
 
+const splitZipMagic = "PK\x07\x08"
+
 var zipSpec = Spec{
 	Format:     Zip,
 	Extensions: []string{"zip", "love", "pk3", "pk4"},

@@ -47,7 +47,7 @@ func openOnDisk(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The path may have been given to another file since.
+	// Stat again: the file may have been replaced since the check above.
 	info, err := file.Stat()
 	if err != nil {
 		_ = file.Close()
@@ -57,7 +57,7 @@ func openOnDisk(path string) (*File, error) {
 }
 
 // Stat describes the file as it was when it was opened. An entry has the time
-// of its APK, since build tools fix those inside.
+// of its APK, since Android's build tools give all entries one fixed time.
 func (f *File) Stat() (fs.FileInfo, error) { return f.info, nil }
 
 // Close may be called on a nil file.

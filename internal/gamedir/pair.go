@@ -6,33 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
 )
-
-// IsPatch reports whether name, in any case of letters, is that of a patch.
-func IsPatch(name string) bool { return strings.HasSuffix(strings.ToLower(name), fores.PatchExt) }
-
-// IsPack reports whether name, in any case of letters, is that of a full .fores.
-func IsPack(name string) bool {
-	return strings.HasSuffix(strings.ToLower(name), fores.Ext) && !IsPatch(name)
-}
-
-// Stem returns the name of the file at path without its extension. For a base,
-// that is the name of its pack.
-func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
-// PackName returns the name by which a game would find the base at path.
-func PackName(path string) (string, error) {
-	name := Stem(path)
-	if filepath.Ext(path) != fores.Ext {
-		return "", fmt.Errorf("a game finds the pack %q only as %q, in that case of letters; give %s that name", name, name+fores.Ext, path)
-	}
-	return name, fores.CheckPackName(name)
-}
 
 // A Pair is an open base, seen through its patch if it has one.
 type Pair struct {
@@ -54,10 +32,10 @@ func findPair(openBase func() (*File, error), patch string) (_ *Pair, err error)
 			_ = p.Close()
 		}
 	}()
-	// An update replaces the base and then removes the patch. In any other
-	// order than this, we could get the old base without its patch.
+	// An update replaces the base and then removes the patch. So the patch is
+	// opened first: otherwise we could get the old base without its patch.
 	if patch != "" {
-		// The name of a base may leave no room for that of a patch.
+		// A patch's name is longer than its base's, and can be too long to exist.
 		if p.PatchFile, err = Open(patch); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENAMETOOLONG) {
 			return nil, err
 		}
@@ -98,14 +76,18 @@ func (open Opener) WithoutPatches() Opener {
 	}
 }
 
-// Installed finds packs as a game does: each base in the last of dirs that has
-// it, and its patch in the very last. A backup there stands in for a missing base.
+// Installed finds packs as a game does. The last of dirs is the writable one,
+// which holds the patches. A base comes from the last of dirs that has it; if the
+// writable one has only its backup, that is read instead.
 func Installed(dirs []string) Opener {
 	return func(name string) (*Pair, error) {
+		if err := checkReachable(name); err != nil {
+			return nil, err
+		}
 		writable := filepath.Join(dirs[len(dirs)-1], name)
 		return findPair(func() (*File, error) {
 			if NeedsRestoring(writable + fores.Ext) {
-				// The engine may have put the new base in place since, and removed the backup.
+				// If the backup is gone by now, the engine has just put the new base in place.
 				if backup, err := Open(writable + fores.Ext + BackupSuffix); !errors.Is(err, fs.ErrNotExist) {
 					return backup, err
 				}

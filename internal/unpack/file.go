@@ -64,8 +64,8 @@ func (f File) NewReader() *Reader {
 // A Reader is an open file, and an [io.Seeker].
 //
 // If the size or the checksum is wrong, the read that would give the last byte
-// fails instead. Only skipping a part of a stored file escapes that check, since
-// all else has to decode what it skips.
+// fails instead. That check is lost only if a seek skips part of a stored file. A
+// compressed file decodes and sums what a seek skips.
 type Reader struct {
 	file     File
 	position int64
@@ -75,7 +75,7 @@ type Reader struct {
 	summed int64 // how many of the file's first bytes sum covers
 
 	stream      *stream     // made by the first read that needs it
-	checkpoints checkpoints // recorded only once the caller has moved about
+	checkpoints checkpoints // recorded from the first seek on
 }
 
 // Stat implements [fs.File].
@@ -156,7 +156,7 @@ func (r *Reader) check(data []byte, offset int64) error {
 	return nil
 }
 
-// decode reads from the position on, through a stream that it first takes there.
+// decode moves the stream to the position, and reads from it.
 func (r *Reader) decode(b []byte) (int, error) {
 	if r.stream == nil && r.position == 0 {
 		r.stream = r.file.newStream()
@@ -180,7 +180,7 @@ type skipBuffer [32 << 10]byte
 var skipBuffers = sync.Pool{New: func() any { return new(skipBuffer) }}
 
 func (r *Reader) moveStream() error {
-	// A later checkpoint would leave a gap in the sum.
+	// Resuming after the bytes that are summed so far would leave a gap in the sum.
 	from := r.checkpoints.before(min(r.position, r.summed))
 	if r.stream == nil || r.streamAt() > r.position || r.streamAt() < from.UncompressedOffset {
 		r.dropStream()

@@ -31,7 +31,7 @@ func (c Codec) decode(dst, src []byte) error {
 	}
 	f := inflaters.Get().(*inflater)
 	defer f.Close()
-	// Of all readers, the library works in place on a bytes.Buffer alone.
+	// The library's fastest path is for a bytes.Buffer, which it reads without copying.
 	f.memory = *bytes.NewBuffer(src)
 	_ = f.Reset(&f.memory, nil) // cannot fail
 	for s := (stream{f, int64(len(dst))}); ; {
@@ -104,7 +104,7 @@ func (f *inflater) Close() error {
 	return nil
 }
 
-// storedFrom returns the input of a decoder, without its first bytes.
+// storedFrom returns the stored bytes after the first skip, as a decoder's input.
 func (e Extent) storedFrom(skip int64) io.Reader {
 	return io.NewSectionReader(markedArchive{e.Archive}, e.Offset+skip, max(e.StoredSize-skip, 0))
 }

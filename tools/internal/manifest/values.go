@@ -14,6 +14,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // parseChoice reports whether value is the second of two words.
@@ -141,7 +142,7 @@ func CheckName(name string) error {
 	case spec != nil && !spec.Takes("extension"):
 		flaw = "has an extension; drop it, and set format"
 	default:
-		return fores.CheckPackName(name)
+		return gamedir.CheckPackName(name)
 	}
 	return fmt.Errorf("the pack name %q %s", name, flaw)
 }

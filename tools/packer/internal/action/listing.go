@@ -26,7 +26,7 @@ func (c *listingCommand) Run() error {
 	defer opened.Close()
 	return disk.Write(c.Output, func(out disk.File) error {
 		toFile := console.New(out, io.Discard)
-		if err := toFile.JSON(console.Listing(opened)); err != nil {
+		if err := toFile.ListJSON(opened); err != nil {
 			return err
 		}
 		return toFile.Out.Flush()

@@ -35,7 +35,7 @@ func (c *convertCommand) Run(ctx context.Context, con *console.Console, work for
 	return c.withChosen(con, c.In, func(entries []archive.Entry) error {
 		files := archive.Files(entries)
 		for i := range files {
-			files[i].ModTime = entries[i].Time // a .fores has none to keep
+			files[i].ModTime = entries[i].Time // zero from a .fores, which stores no times
 		}
 		w := watcher{con, build.Options{Work: work, HowToForce: "pass --force-names"}}
 		if err := writeArchive(ctx, w, build.Job{Pack: p, Files: files}, c.Out); err != nil {

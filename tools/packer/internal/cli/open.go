@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/ianaindex"
 
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
@@ -31,13 +30,9 @@ func (f readFlags) options() archive.Options {
 type codePage struct{ encoding.Encoding }
 
 // UnmarshalText is called by kong.
-func (c *codePage) UnmarshalText(name []byte) error {
-	if string(name) == "raw" {
-		c.Encoding = encoding.Nop
-	} else if c.Encoding, _ = ianaindex.IANA.Encoding(string(name)); c.Encoding == nil {
-		return fmt.Errorf("%q is no code page known here; use its IANA name, such as cp437, cp866, windows-1251, shift_jis, gbk, big5 or euc-kr", name)
-	}
-	return nil
+func (c *codePage) UnmarshalText(name []byte) (err error) {
+	c.Encoding, err = archive.EncodingNamed(string(name))
+	return err
 }
 
 // choiceFlags belong to the commands that take files out of an archive.
@@ -84,7 +79,7 @@ func openArchive(con *console.Console, path string, options archive.Options) (ar
 	return a, err
 }
 
-// warnOfDamage speaks up if what is read from a may not be what was meant.
+// warnOfDamage warns of garbled names and of a damaged patch. a may be nil.
 func warnOfDamage(con *console.Console, a archive.Archive) {
 	if err := checkNames(a); err != nil {
 		con.Warnf("%v", err)

@@ -10,8 +10,8 @@ import (
 	"github.com/rules-pak/rules_pak/internal/archive"
 )
 
-// A Listed file is one element of the JSON listing.
-type Listed struct {
+// A listedFile is one element of the JSON listing.
+type listedFile struct {
 	Path       string `json:"path"`
 	Size       int64  `json:"size"`
 	StoredSize int64  `json:"stored_size"`
@@ -23,8 +23,8 @@ type Listed struct {
 }
 
 // listed leaves out the offset, which can cost a read.
-func listed(entry archive.Entry) Listed {
-	l := Listed{Path: JSONPath(entry.Path), Size: entry.Size, StoredSize: entry.StoredSize, Codec: entry.Codec, InPatch: entry.InPatch}
+func listed(entry archive.Entry) listedFile {
+	l := listedFile{Path: JSONPath(entry.Path), Size: entry.Size, StoredSize: entry.StoredSize, Codec: entry.Codec, InPatch: entry.InPatch}
 	if entry.Hash != 0 {
 		l.Hash = fmt.Sprintf("%016x", entry.Hash)
 	}
@@ -54,7 +54,7 @@ func (c *Console) ListLong(a archive.Archive) {
 	c.Table("rrlll", rows)
 }
 
-// ListJSON writes an archive's files as [Console.JSON] would a list of [Listed],
+// ListJSON writes an archive's files as [Console.JSON] would a list of [listedFile],
 // but one at a time. The result depends on the archive's bytes alone, so it can
 // be a build's output.
 func (c *Console) ListJSON(a archive.Archive) error {
@@ -68,7 +68,7 @@ func (c *Console) ListJSON(a archive.Archive) error {
 			continue
 		}
 		l := listed(entry)
-		l.Offset, _ = entry.DataOffset() // damage is for verify to tell
+		l.Offset, _ = entry.DataOffset() // a damaged header lists as 0; verify reports it
 		element.Reset()
 		if err := encoder.Encode(l); err != nil {
 			return err
@@ -78,16 +78,4 @@ func (c *Console) ListJSON(a archive.Archive) error {
 	}
 	c.Printf("%s", end)
 	return nil
-}
-
-// Listing describes the files of an archive.
-func Listing(a archive.Archive) []Listed {
-	listing := []Listed{}
-	for entry := range a.All() {
-		if l := listed(entry); !entry.IsDir {
-			l.Offset, _ = entry.DataOffset()
-			listing = append(listing, l)
-		}
-	}
-	return listing
 }

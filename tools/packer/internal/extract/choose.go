@@ -37,7 +37,7 @@ func (c Choice) From(a archive.Archive, path string) ([]archive.Entry, error) {
 	if unmatched := c.include.Unmatched(archive.Files(entries)); len(unmatched) > 0 {
 		return nil, fmt.Errorf(`nothing in %s matches %q; "packer list" shows what it has`, path, c.typed[unmatched[0]])
 	}
-	// A folder that has contents is there only if some of them are chosen.
+	// The entry of a folder with contents is dropped. The chosen files bring it back.
 	hasContents := map[string]bool{}
 	for i := range entries {
 		for dir := parentPath(entries[i].Path); dir != "" && !hasContents[dir]; dir = parentPath(dir) {

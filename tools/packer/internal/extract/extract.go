@@ -125,7 +125,7 @@ func (s staging) write(ctx context.Context, entry *archive.Entry, work formats.W
 	if err := errors.Join(content.Copy(ctx, file, entry.Source, work.Progress), file.Close()); err != nil {
 		return err
 	}
-	// Go counts a file's time in 64 bits of nanoseconds.
+	// Chtimes garbles a time that does not fit 64 bits of nanoseconds.
 	if t := entry.Time; t.IsZero() || !t.Equal(time.Unix(0, t.UnixNano())) {
 		return nil
 	}

@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rules-pak/rules_pak/internal/fixture"
-	"github.com/rules-pak/rules_pak/internal/fixture/game"
-
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/fixture"
+	"github.com/rules-pak/rules_pak/internal/fixture/game"
 )
 
 func TestFailedMoveTakesTheOthersBack(t *testing.T) {
@@ -47,7 +46,7 @@ func TestReadOnlyFolderAndModes(t *testing.T) {
 	dir := game.Lay(t, t.TempDir(), before)
 	game.Must(t, os.Chmod(filepath.Join(dir, "private"), 0o600))
 	entries := []archive.Entry{{File: formats.FromBytes("private", []byte("new"))}, {File: formats.FromBytes("locked/b", []byte("new"))}}
-	if os.Geteuid() != 0 { // whom nothing is read-only to
+	if os.Geteuid() != 0 { // root can write to a read-only folder
 		game.Must(t, os.Chmod(filepath.Join(dir, "locked"), 0o555))
 		if err := To(t.Context(), dir, entries, Options{Overwrite: true}); !errors.Is(err, fs.ErrPermission) {
 			t.Error(err)
