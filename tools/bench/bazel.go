@@ -1,54 +1,93 @@
 package main
 
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
 // The module stays in the cache, so that Bazel compiles the packer once.
 const inModule = `cd "$CACHE/module"; `
 
-var bazelRace = race{
-	name:   "bazel",
-	inputs: []string{"wesnoth-1.16", "megaglest"},
-	setUp: `mkdir -p "$CACHE/module/game"
+// bazelJob builds once what a BUILD file has, where "in" is the input.
+func bazelJob(name string, inputs []string, buildFile string, rows ...row) job {
+	return job{name: name, inputs: inputs, rows: rows, patience: 6 * time.Second, tearDown: inModule + `"$CHECKOUT/bazelw" shutdown`, setUp: `
+mkdir -p "$CACHE/module/game"
 rm -rf "$CACHE/module/game/in"
-cp -al in "$CACHE/module/game/in"
+cp -al in/. "$CACHE/module/game/in"
 ` + inModule + `
 cp "$CHECKOUT/.bazelversion" .
 cat >MODULE.bazel <<END
-bazel_dep(name = "rules_pkg", version = "0.9.1")
+$(grep '"rules_pkg"' "$CHECKOUT/MODULE.bazel")
 bazel_dep(name = "rules_pak")
 local_path_override(module_name = "rules_pak", path = "$CHECKOUT")
 END
-cat >game/BUILD.bazel <<END
+# The sandbox has a /tmp of its own, which would hide a checkout there.
+echo "build '--sandbox_add_mount_pair=$CHECKOUT'" >.bazelrc
+cat >game/BUILD.bazel <<'END'` + buildFile + `
+END
+echo first >game/in/edited.bin
+"$CHECKOUT/bazelw" build //game:all`}
+}
+
+const packTargets = `
 load("@rules_pak//rules:defs.bzl", "asset_pack")
 load("@rules_pkg//pkg:zip.bzl", "pkg_zip")
 
 FILES = glob(["in/**"])
 
-asset_pack(name = "whole", srcs = FILES, out = "whole.fores", names = "force")
-asset_pack(name = "sharded", srcs = FILES, out = "sharded.fores", names = "force", shards = 16)
-pkg_zip(name = "zip", srcs = FILES, strip_prefix = ".")
-END
-echo first >game/in/edited.txt
-"$CHECKOUT/bazelw" build --disk_cache= //game:whole //game:sharded //game:zip`,
-	tearDown: inModule + `"$CHECKOUT/bazelw" shutdown`,
-	pairs: []pair{
-		{"Bazel, nothing cached", uncached("whole"), "pkg_zip", []command{uncached("zip")}, 4},
-		{"Bazel, nothing cached, sharded", uncached("sharded"), "pkg_zip", []command{uncached("zip")}, 0},
-		{"Bazel, one file edited", edited("whole"), "pkg_zip", []command{edited("zip")}, 0},
-		{"Bazel, one file edited, sharded", edited("sharded"), "pkg_zip", []command{edited("zip")}, 7},
-	},
+[
+    asset_pack(name = name + format, srcs = FILES, dir = "in", out = name + format + "." + format, names = "force", shards = shards)
+    for name, shards in [("whole_", 1), ("sharded_", 16)]
+    for format in ["fores", "zip"]
+]
+
+pkg_zip(name = "peer", srcs = FILES, strip_prefix = "in")`
+
+// The converter only copies, so the time is what the rule and Bazel add.
+const convertTargets = `
+load("@rules_pak//rules:defs.bzl", "asset_convert")
+
+genrule(name = "copier", outs = ["cp"], cmd = "cp /bin/cp $@", executable = True)
+
+asset_convert(
+    name = "converted",
+    srcs = glob(["in/edited.bin", "in/set00*/*", "in/set01*/*"])[:200],
+    arguments = ["{in}", "{out}"],
+    extension = "dds",
+    tool = ":copier",
+)`
+
+var bazelJobs = []job{
+	bazelJob("bazel-pack", []string{wesnoth, megaglest}, packTargets,
+		row{label: "Bazel, .fores", ours: uncached("whole_fores.fores"), peer: "pkg_zip", theirs: one(uncached("peer.zip")), target: 4},
+		row{label: "Bazel, ZIP", ours: uncached("whole_zip.zip"), peer: "pkg_zip", theirs: one(uncached("peer.zip")), target: 4},
+		row{label: "Bazel, one edit, sharded .fores", ours: edited("sharded_fores.fores"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10},
+		row{label: "Bazel, one edit, sharded ZIP", ours: edited("sharded_zip.zip"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10},
+		row{label: "Bazel, sharded over unsharded", ours: uncached("sharded_fores.fores"), theirs: one(uncached("whole_fores.fores")), target: 1.5}),
+	bazelJob("bazel-convert", []string{manyFolders}, convertTargets,
+		row{label: "`asset_convert`, each of 200 files", per: 200, ours: convert("find bazel-bin/game/ -name '*.dds' -delete")},
+		row{label: "Likewise, one edit", ours: convert(editInModule)}),
 }
 
-func build(target string) string {
-	return `"$CHECKOUT/bazelw" build --disk_cache= //game:` + target
+const editInModule = "echo $EPOCHREALTIME >game/in/edited.bin"
+
+func bazelBuild(target, before, check string) command {
+	return command{before: inModule + before, script: inModule + `"$CHECKOUT/bazelw" build --disk_cache= //game:` + target, check: inModule + check}
 }
 
 // uncached removes all that the target's actions wrote, so that they run again.
-func uncached(target string) command {
-	return command{
-		before: inModule + "chmod -R u+w bazel-bin/game/; rm -r bazel-bin/game/" + target + "*",
-		script: inModule + build(target),
-	}
+func uncached(archive string) command {
+	target, _, _ := strings.Cut(archive, ".")
+	return bazelBuild(target, fmt.Sprintf("chmod -R u+w bazel-bin/game/; rm -r bazel-bin/game/%s*", target), holds("bazel-bin/game/"+archive, "game/in"))
 }
 
-func edited(target string) command {
-	return command{before: inModule + "echo again >>game/in/edited.txt", script: inModule + build(target)}
+func edited(archive string) command {
+	c := uncached(archive)
+	c.before = inModule + editInModule
+	return c
+}
+
+func convert(before string) command {
+	return bazelBuild("converted", before, "[ $(find bazel-bin/game/ -name '*.dds' | wc -l) = 200 ]; cmp game/in/edited.bin $(find bazel-bin/game/ -name edited.dds)")
 }

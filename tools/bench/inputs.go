@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,109 +10,98 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
+
+	"github.com/rules-pak/rules_pak/internal/fnv"
 )
 
-// games are Debian's packages, less "-data".
-var games = []string{"wesnoth-1.16", "megaglest", "supertux", "neverball"}
+// These are Debian's packages.
+const (
+	wesnoth   = "wesnoth-1.16-data"
+	megaglest = "megaglest-data"
+	supertux  = "supertux-data"
+	neverball = "neverball-data"
+)
+
+var games = []string{wesnoth, megaglest, supertux, neverball}
 
 const (
-	tenFiles     = "10 files"
-	someFiles    = "10,000 files"
-	manyFiles    = "100,000 files"
-	tenthGiBFile = "0.1 GiB file"
-	oneGiBFile   = "1 GiB file"
-	threeGiBFile = "3 GiB file"
+	tenFiles     = "10-files"
+	manyFiles    = "200000-files"
+	millionFiles = "1000000-files"
+	manyFolders  = "4000-folders"
+	oneHash      = "4000-files-of-one-hash"
+	smallFile    = "1-MB-file"
+	largeFile    = "30-MB-file"
+	hugeFile     = "2-GiB-file"
 )
 
-type shape struct{ files, size int64 }
+// A shape describes a generated input.
+type shape struct {
+	files, perFolder int
+	content          func(file int) io.Reader
+}
 
 var generated = map[string]shape{
-	tenFiles: {10, 20_000}, someFiles: {10_000, 2000}, manyFiles: {100_000, 2000},
-	tenthGiBFile: {1, 1 << 30 / 10}, oneGiBFile: {1, 1 << 30}, threeGiBFile: {1, 3 << 30},
+	tenFiles:     {10, 100, mixed(20_000)},
+	manyFiles:    {200_000, 100, mixed(2000)},
+	millionFiles: {1_000_000, 100, mixed(100)},
+	manyFolders:  {4000, 1, mixed(2000)},
+	oneHash:      {4000, 100, colliding},
+	smallFile:    {1, 1, mixed(1e6)},
+	largeFile:    {1, 1, mixed(30e6)},
+	hugeFile:     {1, 1, mixed(2 << 30)},
 }
 
-// recipes make the files that jobs start from.
-var recipes = map[string]string{
-	"a.fores":   "packer create a.fores in/ --force-names",
-	"zlib.size": "python3 -c '" + zlibSize + "' >zlib.size",
-	"a.zip":     "cd in && zip -qr ../a.zip .",
-	// The same pack with one file edited. The file is replaced, as it is a hard link.
-	"b.fores": `cp -al in edited
-		sed -i '$a edit' "$(find edited -type f -size +1 -size -100k | sort | sed -n 1p)"
-		packer create b.fores edited --force-names`,
-}
+func isGame(input string) bool { return generated[input].files == 0 }
 
-// chosen drops the games that were not asked for.
-func (l *lab) chosen(inputs []string) []string {
-	return slices.DeleteFunc(slices.Clone(inputs), func(input string) bool {
-		return slices.Contains(games, input) && !l.games.MatchString(input)
-	})
-}
-
-// prepare makes an input's scratch folder, with the named recipes' files.
-func (l *lab) prepare(input string, needs ...string) error {
-	err := os.Mkdir(filepath.Join(l.scratch, input), 0o777)
-	if s, isGenerated := generated[input]; errors.Is(err, os.ErrExist) {
-		err = nil
-	} else if err == nil && isGenerated {
-		err = generate(filepath.Join(l.scratch, input, "in"), s)
-	} else if err == nil {
-		err = l.linkGame(input)
-	}
-	for _, file := range needs {
+// link makes "in", and reads it once to warm the page cache. A game's files are
+// hard links, so a job may replace them but not write into them.
+func (l lab) link(ctx context.Context, input string) error {
+	cached := filepath.Join(l.cache, input)
+	_, err := os.Stat(cached)
+	if err != nil {
+		log.Printf("making %s", cached)
+		if isGame(input) {
+			_, err = l.sh(ctx, `apt-get download "$INPUT"; dpkg-deb --extract ./*.deb made; `+tidyMade)
+		} else {
+			err = generated[input].write(filepath.Join(l.dir, "made"))
+		}
 		if err == nil {
-			_, err = l.sh(input, fmt.Sprintf("if [ ! -e %s ]; then %s; fi", file, recipes[file]))
+			err = os.Rename(filepath.Join(l.dir, "made"), cached)
 		}
 	}
+	if err != nil {
+		return err
+	}
+	link := "ln -s"
+	if isGame(input) {
+		link = "cp -al"
+	}
+	_, err = l.sh(ctx, link+` "$1" in; tar c in/. | wc -c`, cached)
 	return err
 }
 
-// linkGame fetches a game if need be, and reads it once to warm the page cache.
-func (l *lab) linkGame(game string) error {
-	if _, err := os.Stat(filepath.Join(l.cache, game)); err != nil {
-		log.Printf("fetching %s-data", game)
-		// Some of the symbolic links dangle.
-		_, err := l.sh(game, fmt.Sprintf(`apt-get download %[1]s-data
-			dpkg-deb --extract ./*.deb fetched
-			find fetched -type l -delete
-			mv fetched "$CACHE/%[1]s"`, game))
-		if err != nil {
-			return err
-		}
-	}
-	_, err := l.sh(game, fmt.Sprintf(`cp -al "$CACHE/%s" in; tar c in | wc -c`, game))
-	return err
+// tidyMade leaves a game with what every format can hold. Some of the symbolic links dangle.
+const tidyMade = "find made -type l -delete; find made -type d -empty -delete"
+
+// editOneFile adds a line to the first file of some size in the folder $tree.
+const editOneFile = `sed -i '$a edit' "$(find "$tree" -type f -size +4 -size -100k | sort | sed -n 1p)"` + "\n"
+
+func (s shape) path(file int) string {
+	return fmt.Sprintf("set%04d/asset%06d.bin", file/s.perFolder, file)
 }
 
-// generate writes distinct files, a hundred to a folder. About half their
-// bytes are text, in stretches, and the rest noise.
-func generate(dir string, s shape) error {
-	const stretch = 2 << 20
-	source := rand.NewChaCha8([32]byte{})
-	random := rand.New(source)
-	words := []string{"unit", "hitpoints", "village", "image", "sound", "north", "attack", "name"}
-	var content []byte
-	for len(content) < stretch {
-		content = fmt.Appendf(content, "%s=%d\n", words[random.IntN(len(words))], random.IntN(1000))
-	}
-	content = append(content[:stretch], make([]byte, stretch)...)
-	_, _ = source.Read(content[stretch:]) // it cannot fail
-
+func (s shape) write(dir string) error {
 	for i := range s.files {
-		path := filepath.Join(dir, generatedPath(i))
+		path := filepath.Join(dir, s.path(i))
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
-		}
-		parts := []io.Reader{bytes.NewReader(fmt.Append(nil, i)), bytes.NewReader(content[random.IntN(len(content)):])}
-		for range s.size/int64(len(content)) + 1 {
-			parts = append(parts, bytes.NewReader(content))
 		}
 		file, err := os.Create(path)
 		if err != nil {
 			return err
 		}
-		_, err = io.CopyN(file, io.MultiReader(parts...), s.size)
+		_, err = io.Copy(file, s.content(i))
 		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
@@ -119,4 +109,42 @@ func generate(dir string, s shape) error {
 	return nil
 }
 
-func generatedPath(i int64) string { return fmt.Sprintf("units/set%04d/asset%06d.bin", i/100, i) }
+// mixed gives distinct files of a size. They are stretches of text and of noise by turns.
+func mixed(size int64) func(int) io.Reader {
+	return func(file int) io.Reader {
+		var seed [32]byte
+		copy(seed[:], fmt.Sprint(file))
+		return io.LimitReader(&stretches{source: rand.NewChaCha8(seed), isText: file%2 == 1}, size)
+	}
+}
+
+// stretches is endless, and changes its kind with each read.
+type stretches struct {
+	source *rand.ChaCha8
+	isText bool
+}
+
+func (s *stretches) Read(b []byte) (int, error) {
+	if s.isText = !s.isText; !s.isText {
+		return s.source.Read(b)
+	}
+	words := []string{"unit", "hitpoints", "village", "image", "sound", "north", "attack", "name"}
+	for random, rest := rand.New(s.source), b; len(rest) > 0; {
+		rest = rest[copy(rest, fmt.Sprintf("%s=%d\n", words[random.IntN(len(words))], random.IntN(1000))):]
+	}
+	return len(b), nil
+}
+
+// colliding gives 4,096 distinct files with one FNV-1a hash. The two blocks collide
+// after any state with the low byte of the first, and one more byte brings that back.
+func colliding(file int) io.Reader {
+	blocks := [2]string{"8yn0iYCKYHlIj4-BwPqk", "GReLUrM4wMqfg9yzV3KQ"}
+	var content []byte
+	for bit := range 12 {
+		content = append(append(content, blocks[file>>bit&1]...), 0)
+		for byte(fnv.Sum(content)) != byte(fnv.Sum(nil)) {
+			content[len(content)-1]++
+		}
+	}
+	return bytes.NewReader(content)
+}

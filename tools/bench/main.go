@@ -1,8 +1,8 @@
-// Bench times the packer and its peers in turn on real games, and prints
-// Markdown tables. It needs Debian or a relative, and about 8 GB in the user's
-// cache directory, of which the games' 1 GB stays.
+// Bench measures the packer and its peers in turn on real games, and prints
+// Markdown tables. It needs Debian or a relative, and about 20 GB in the user's
+// cache directory, of which the inputs' 9 GB stay for the next run.
 //
-//	go run ./tools/bench [-jobs REGEXP] [-games REGEXP] [-svg FILE]
+//	go run ./tools/bench [-jobs REGEXP] [-games PACKAGE,...] [-details] [-svg FILE]
 package main
 
 import (
@@ -15,26 +15,38 @@ import (
 	"os/signal"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 )
 
 type options struct {
-	jobs, games regexp.Regexp
-	rounds      int
-	svg         string
+	jobs    []job
+	games   []string // in place of each job's own
+	rounds  int
+	details bool
+	svg     string
 }
 
 func main() {
 	log.SetFlags(0)
 	var o options
-	everything := regexp.MustCompile("")
-	flag.TextVar(&o.jobs, "jobs", everything, fmt.Sprint("run the jobs that match `REGEXP`, of ", jobNames()))
-	flag.TextVar(&o.games, "games", everything, fmt.Sprint("use the games that match `REGEXP`, of ", games))
-	flag.IntVar(&o.rounds, "rounds", 3, "time each command at least `N` times")
+	var names []string
+	for _, j := range jobs {
+		names = append(names, j.name)
+	}
+	var chosen regexp.Regexp
+	flag.TextVar(&chosen, "jobs", regexp.MustCompile(""), "run the jobs that match `REGEXP`, of "+strings.Join(names, ", "))
+	flag.Func("games", "use these Debian `PACKAGES`, with commas between, in place of "+strings.Join(games, ","), func(list string) error {
+		o.games = strings.Split(list, ",")
+		return nil
+	})
+	flag.IntVar(&o.rounds, "rounds", 9, "time each command at most `N` times; slow ones get fewer rounds")
+	flag.BoolVar(&o.details, "details", false, "also print what each command took on each input")
 	flag.StringVar(&o.svg, "svg", "", "draw the ratios into `FILE`")
 	probe := flag.String("probe", "", "time one library call, as some jobs do")
 	flag.Parse()
-	if flag.NArg() > 0 || o.rounds < 1 || !slices.ContainsFunc(jobNames(), o.jobs.MatchString) ||
-		!slices.ContainsFunc(games, o.games.MatchString) {
+	o.jobs = slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return !chosen.MatchString(j.name) })
+	if flag.NArg() > 0 || o.rounds < 1 || len(o.jobs) == 0 || slices.Contains(o.games, "") {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -42,64 +54,50 @@ func main() {
 	if *probe != "" {
 		err = runProbe(*probe)
 	} else {
-		err = run(&o)
+		err = run(o)
 	}
 	if err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
-func jobNames() (names []string) {
-	for _, r := range races {
-		names = append(names, r.name)
-	}
-	for _, s := range studies {
-		names = append(names, s.name)
-	}
-	return names
-}
-
-// run goes on after a job fails, so that the others' figures are not lost.
-func run(o *options) error {
+// run goes on after a failure, and prints what it has after Ctrl-C, so that no figures are lost.
+func run(o options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	l, err := newLab(ctx, o)
+	l, err := newLab(ctx, o.rounds)
 	if err != nil {
 		return err
 	}
+	var results []result
 	var failures []error
-	attempt := func(name string, job func() error) {
-		if o.jobs.MatchString(name) && ctx.Err() == nil {
-			log.Print(name, " ...")
-			if err := job(); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %w", name, err))
+	for _, j := range o.jobs {
+		if o.games != nil && isGame(j.inputs[0]) {
+			j.inputs = o.games
+		}
+		var trials []trial
+		for _, input := range j.inputs {
+			start := time.Now()
+			t, err := l.try(ctx, j, input)
+			if trials = append(trials, t); err != nil && ctx.Err() == nil {
+				failures = append(failures, fmt.Errorf("%s on %s: %w", j.name, input, err))
 			}
+			log.Printf("%s on %s: %.0f s", j.name, input, time.Since(start).Seconds())
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		for _, r := range j.rows {
+			results = append(results, result{r, trials})
 		}
 	}
 
-	var results []result
-	for _, r := range races {
-		attempt(r.name, func() error {
-			rows, err := r.run(l)
-			results = append(results, rows...)
-			return err
-		})
-	}
-	tables := []table{summary(results), details(results)}
-	for _, s := range studies {
-		attempt(s.name, func() error {
-			t, err := s.run(l)
-			tables = append(tables, t)
-			return err
-		})
-	}
-
-	fmt.Print(l.machine)
-	for _, t := range tables {
-		fmt.Print(t)
+	fmt.Print(l.machine, speeds(results), downloads(results), costs(results))
+	if o.details {
+		fmt.Print(details(results))
 	}
 	if o.svg != "" {
 		failures = append(failures, os.WriteFile(o.svg, []byte(chart(results)), 0o666))
 	}
-	return errors.Join(append(failures, ctx.Err(), l.close())...)
+	return errors.Join(append(failures, ctx.Err())...)
 }

@@ -1,59 +1,113 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
-	"time"
 )
 
-// A result is a pair's times on each input.
-type result struct {
-	pair
-	timings []timing
-}
+const failed = "**failed**"
 
-type timing struct {
-	input        string
-	ours, theirs time.Duration
-}
+func (r result) isSpeed() bool { return r.peer != "" && r.of == seconds }
 
-func (r result) hasRatio() bool { return r.peer != "" && len(r.timings) > 0 }
-
-// speedUp returns the geometric mean and the least of the inputs' ratios.
-func (r result) speedUp() (mean, worst float64) {
-	product, worst := 1.0, math.Inf(1)
-	for _, t := range r.timings {
-		product *= ratio(t.theirs, t.ours)
-		worst = min(worst, ratio(t.theirs, t.ours))
-	}
-	return math.Pow(product, 1/float64(len(r.timings))), worst
-}
-
-// summary counts a target as met if the mean reaches it and we lose on no input.
-func summary(results []result) table {
-	t := newTable("Times faster than the peer", "Job", "Peer", "Geometric mean", "Worst", "Target")
+// speeds counts a target as met if the mean reaches it and we lose on no input.
+func speeds(results []result) table {
+	t := newTable("Times as fast as the peer", "Job", "Peer", "Mean", "Worst", "Target")
 	for _, r := range results {
-		if r.hasRatio() {
-			mean, worst := r.speedUp()
-			target := ""
-			if r.target > 0 {
-				target = verdict(mean >= r.target && worst >= 1, fmt.Sprintf("%gx", r.target))
+		switch figures := r.figures(); {
+		case !r.isSpeed():
+		case r.hasFailed():
+			t.add(r.label, r.peer, failed)
+		case len(figures) == 0:
+			t.add(r.label, r.rivals())
+		default:
+			mean, worst := geometricMean(figures), slices.Min(figures)
+			t.add(r.label, r.rivals(), factor(mean), factor(worst), r.verdict(mean >= r.target && worst >= min(r.target, 1)))
+		}
+	}
+	return t
+}
+
+// rivals names the peers that counted, and the inputs on which none did.
+func (r result) rivals() string {
+	var names, without []string
+	for _, t := range r.trials {
+		if rival, found := r.rival(t); found {
+			names = append(names, cmp.Or(rival.name, r.peer))
+		} else {
+			without = append(without, t.input)
+		}
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(without) > 0 {
+		names = append(names, "none as small on "+strings.Join(without, " or "))
+	}
+	return strings.Join(names, ", ")
+}
+
+// downloads counts a target as met if we also take less time.
+func downloads(results []result) table {
+	t := newTable("Updates beside zsync", "Change", "Game", "Bytes", "Requests", "Fewer bytes", "Faster", "Target")
+	for _, r := range results {
+		for _, trial := range r.trials {
+			switch {
+			case r.of != sentBytes:
+			case r.failedIn(trial):
+				t.add(r.label, trial.input, failed)
+			default:
+				ours, theirs := trial.usages[r.ours], trial.usages[r.theirs[0]]
+				fewer, faster := theirs[sentBytes]/ours[sentBytes], theirs[seconds]/ours[seconds]
+				t.add(r.label, trial.input, sentBytes.format(ours[sentBytes]), requests.format(ours[requests]),
+					factor(fewer), factor(faster), r.verdict(fewer >= r.target && faster > 1))
 			}
-			t.add(r.job, r.peer, factor(mean), factor(worst), target)
+		}
+	}
+	return t
+}
+
+// costs gives the mean and the worst over games, and else the figure for each input.
+// The limit holds for the worst, but for the mean of times on games.
+func costs(results []result) table {
+	t := newTable("Costs", "Job", "Measured", "Limit")
+	for _, r := range results {
+		switch figures := r.figures(); {
+		case r.peer != "":
+		case r.hasFailed():
+			t.add(r.label, failed)
+		default:
+			var texts []string
+			for _, figure := range figures {
+				texts = append(texts, r.format(figure))
+			}
+			judged := slices.Max(figures)
+			if len(figures) > 1 && isGame(r.trials[0].input) {
+				texts = []string{r.format(geometricMean(figures)), "worst " + r.format(judged)}
+				if r.of == seconds {
+					judged = geometricMean(figures)
+				}
+			}
+			t.add(r.label, strings.Join(texts, ", "), r.verdict(judged <= r.target))
 		}
 	}
 	return t
 }
 
 func details(results []result) table {
-	t := newTable("Median times", "Job", "Input", "rules_pak", "Peer", "Its time", "Ratio")
+	t := newTable("Medians", "Job", "Input", "Command", "Time", "Memory", "Output", "Sent", "Requests")
 	for _, r := range results {
-		for _, m := range r.timings {
-			if r.hasRatio() {
-				t.add(r.job, m.input, duration(m.ours), r.peer, duration(m.theirs), factor(ratio(m.theirs, m.ours)))
-			} else {
-				t.add(r.job, m.input, duration(m.ours), "", "", "")
+		for _, trial := range r.trials {
+			for _, c := range r.commands() {
+				cells := []string{r.label, trial.input, cmp.Or(c.name, r.peer, "baseline")}
+				if c == r.ours {
+					cells[2] = "rules_pak"
+				}
+				if u, ran := trial.usages[c]; ran {
+					for q := range quantities {
+						cells = append(cells, q.format(u[q]))
+					}
+					t.add(cells...)
+				}
 			}
 		}
 	}
@@ -64,7 +118,7 @@ func details(results []result) table {
 type table struct{ head, rows string }
 
 func newTable(title string, columns ...string) table {
-	return table{head: "\n### " + title + "\n\n" + tableRow(columns) + strings.Repeat("|---", len(columns)) + "|\n"}
+	return table{head: "\n### " + title + "\n\n" + tableRow(columns) + "---" + strings.Repeat("|---", len(columns)-1) + "\n"}
 }
 
 func (t *table) add(cells ...string) { t.rows += tableRow(cells) }
@@ -76,27 +130,54 @@ func (t table) String() string {
 	return t.head + t.rows
 }
 
-func tableRow(cells []string) (row string) {
-	for _, cell := range cells {
-		row += "| " + strings.ReplaceAll(cell, "|", `\|`) + " "
-	}
-	return row + "|\n"
+func tableRow(cells []string) string {
+	return strings.TrimSuffix(strings.Join(cells, " | "), " | ") + "\n"
 }
 
-func verdict(met bool, target string) string {
-	if met {
-		return target + ": met"
+func (r row) verdict(isMet bool) string {
+	switch {
+	case r.target == 0:
+		return ""
+	case isMet:
+		return r.format(r.target)
 	}
-	return target + ": **missed**"
+	return r.format(r.target) + " **missed**"
 }
 
-func ratio(a, b time.Duration) float64 { return a.Seconds() / b.Seconds() }
-
-func factor(ratio float64) string { return fmt.Sprintf("%.2fx", ratio) }
-
-func duration(d time.Duration) string {
-	if d >= time.Second {
-		return fmt.Sprintf("%.2f s", d.Seconds())
+func (r row) format(figure float64) string {
+	if len(r.theirs) > 0 {
+		return factor(figure)
 	}
-	return fmt.Sprintf("%.3g ms", d.Seconds()*1000)
+	return r.of.format(figure)
+}
+
+func (q quantity) format(value float64) string {
+	switch q {
+	case seconds:
+		return scaled(value*1e6, "µs", "ms", "s")
+	case peakBytes:
+		return digits(value/mebibyte) + " MiB"
+	case requests:
+		return digits(value)
+	default:
+		return scaled(value, "B", "kB", "MB", "GB")
+	}
+}
+
+// scaled takes a value in the first of units, which are a thousand apart.
+func scaled(value float64, units ...string) string {
+	for ; value >= 999.5 && len(units) > 1; units = units[1:] {
+		value /= 1000
+	}
+	return digits(value) + " " + units[0]
+}
+
+func factor(ratio float64) string { return digits(ratio) + "x" }
+
+// digits gives three of them, or all before the point.
+func digits(value float64) string {
+	if value >= 100 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.3g", value)
 }
