@@ -34,6 +34,7 @@ func TestReport(t *testing.T) {
 	t.Run("patterns", s.testPatterns)
 	t.Run("address", s.testAddress)
 	t.Run("widths", s.testWidths)
+	t.Run("map labels", s.testMapLabels)
 	t.Run("keyboard", s.testKeyboard)
 	t.Run("mouse", s.testMouse)
 	t.Run("themes", s.testThemes)

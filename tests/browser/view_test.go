@@ -97,7 +97,35 @@ func (s studio) testWidths(t *testing.T) {
 			if cramped != "" {
 				t.Errorf("at %d px with %s sizes: %s", width, sizes, cramped)
 			}
+			astray := p.eval(`[...document.querySelectorAll("td:not(:first-child, :has(.budget))")].filter((cell) => {
+				const heading = cell.closest("table").rows[0].cells[cell.cellIndex];
+				return Math.abs(heading.getBoundingClientRect().right - cell.getBoundingClientRect().right) > 12;
+			}).map((cell) => cell.closest("section").id + " " + cell.innerText).join("|")`)
+			if astray != "" {
+				t.Errorf("at %d px with %s sizes, not under their headings: %s", width, sizes, astray)
+			}
+			p.expect(`document.querySelector(".budget .bar").checkVisibility()`, "true")
 		}
 		p.click("#exact")
+	}
+}
+
+func (s studio) testMapLabels(t *testing.T) {
+	s.archive(t, "labels/Music.vfs", map[string]string{"theme.ogg": kib("t", 100)})
+	s.archive(t, "labels/CampaignLevels.vfs", map[string]string{"ice/the_frozen_harbour.map": kib("i", 40), "b.map": kib("b", 1)})
+	s.archive(t, "nameless/Music.vfs", map[string]string{"theme.ogg": kib("t", 100)})
+	s.archive(t, "nameless/WWWWWWWWWWWWWWWW.vfs", map[string]string{"ice/a.map": kib("i", 40), "b.map": kib("b", 1)})
+	labels := func(build string) string {
+		p := s.report(t, build)
+		p.resize(390, 800)
+		p.eval(`(window.labels = [], CanvasRenderingContext2D.prototype.fillText = (text) => labels.push(text))`)
+		p.click("#colouring label:nth-child(2)")
+		return p.eval(`labels.join("")`)
+	}
+	if got := labels("labels"); !strings.Contains(got, "CampaignLevels.vfs") || !strings.Contains(got, "the_frozen_harbour.map") {
+		t.Errorf("a narrow box has room for these names on several lines, but the map reads %q", got)
+	}
+	if got := labels("nameless"); !strings.Contains(got, "Music.vfs") || strings.Contains(got, "ice") {
+		t.Errorf("a folder is not to pass for its pack, whose name has no room, but the map reads %q", got)
 	}
 }

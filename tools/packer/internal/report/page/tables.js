@@ -43,8 +43,9 @@ function budgetCell(pack) {
   const { size, maxSize } = pack;
   if (!maxSize) return span("budget muted", "–");
   const level = size > maxSize ? "up" : budgetUsed(pack) > NEAR_BUDGET ? "near" : "down";
-  const excess = size > maxSize ? span("up", sizeText(size - maxSize), " over, ") : "";
-  return span("budget metered", span("", excess, `${formatPercent(size, maxSize)} of `, sizeText(maxSize)), bar(budgetUsed(pack), `var(--${level})`));
+  const excess = size > maxSize ? span("up", sizeText(size - maxSize), " over,") : "";
+  const share = span("", `${formatPercent(size, maxSize)} of `, sizeText(maxSize));
+  return span("budget metered", span("", excess, " ", share), bar(budgetUsed(pack), `var(--${level})`));
 }
 
 const packLink = (pack, actions) => link(() => actions.reveal(pack.folder), span("name", pack.name));

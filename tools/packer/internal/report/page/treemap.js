@@ -3,6 +3,7 @@
 
 const MIN_TILE_AREA = 6;
 const HEADER_HEIGHT = 19;
+const LINE_HEIGHT = 14;
 const FEWEST_LETTERS = 10;
 
 // Yields [node, box] for the children of a folder, in rows that keep boxes close
@@ -72,38 +73,41 @@ class Treemap {
     return innermost;
   }
 
-  #drawChildren(folder, area, depth) {
+  #drawChildren(folder, area, depth, hasHeaders = true) {
     for (const [node, box] of squarify(folder, this.#colouring.area, area)) {
       if (!box.isRest) this.#boxes.set(node, box);
-      if (node.children && !box.isRest && box.w > 8 && box.h > 8) this.#drawFolder(node, box, depth);
+      if (node.children && !box.isRest && box.w > 8 && box.h > 8) this.#drawFolder(node, box, depth, hasHeaders);
       else this.#drawTile(node, box);
     }
   }
 
-  #drawFolder(folder, box, depth) {
+  #drawFolder(folder, box, depth, mayHaveHeader) {
     // A chain of lone folders shares one header.
     let name = folder.name;
     while (folder.children.length === 1 && folder.children[0].children) {
       folder = folder.children[0];
       name += `/${folder.name}`;
     }
-    const nameFont = `${depth ? 500 : 650} 12px`, room = box.w - 16;
-    name = this.#shorten(name, nameFont, room);
     // Headers take room from the files, so a deep folder must be large to have one.
-    if (!name || Math.min(box.w - 8, box.h) < (depth > 1 ? 104 : 56)) {
-      this.#drawChildren(folder, inset(box, depth ? 0.5 : 2), depth + 1);
+    const hasRoom = mayHaveHeader && Math.min(box.w - 8, box.h) >= (depth > 1 ? 104 : 56);
+    const nameFont = `${depth ? 500 : 650} 12px`, room = box.w - 16;
+    const lines = hasRoom ? this.#fit(name, nameFont, room, box.h < 80 ? 1 : 2) : [];
+    if (!lines.length) {
+      // A header further down would pass for this folder's.
+      this.#drawChildren(folder, inset(box, depth ? 0.5 : 2), depth + 1, false);
       return;
     }
     box = inset(box, depth ? 1 : 2);
     this.#fill(box, depth % 2 ? theme["folder-inner"] : theme.folder, depth ? 4 : 6);
     const x = box.x + 6, y = box.y + HEADER_HEIGHT / 2 + 1;
-    this.#write(name, x, y, nameFont, theme.text);
+    this.#write(lines, x, y, nameFont, theme.text);
     // In a narrow folder the caption gets a line of its own.
     const [caption, colour] = this.#colouring.caption(folder);
-    const indent = this.#width(name, nameFont) + 6, width = this.#width(caption, "11px");
-    const extraLine = indent + width > room && width <= room ? 14 : 0;
-    if (width <= room) this.#write(caption, extraLine ? x : x + indent, y + extraLine, "11px", colour);
-    this.#drawChildren(folder, inset(box, 2, HEADER_HEIGHT + extraLine), depth + 1);
+    const indent = this.#width(lines.at(-1), nameFont) + 6, width = this.#width(caption, "11px");
+    const isBelow = indent + width > room && width <= room;
+    const drop = (isBelow ? lines.length : lines.length - 1) * LINE_HEIGHT;
+    if (width <= room) this.#write([caption], isBelow ? x : x + indent, y + drop, "11px", colour);
+    this.#drawChildren(folder, inset(box, 2, HEADER_HEIGHT + drop), depth + 1);
   }
 
   #drawTile(node, box) {
@@ -111,9 +115,12 @@ class Treemap {
     this.#fill(inset(box, Math.min(0.5, side / 10)), this.#colouring.colour(node), side > 12 ? 2 : 0);
     if (box.isRest) this.#drawGrain(box);
     if (box.isRest || box.w < 56 || box.h < 20) return;
-    const name = this.#shorten(node.name, "500 11px", room), [caption] = this.#colouring.caption(node);
-    this.#write(name, box.x + 5, box.y + 12, "500 11px", theme["tile-text"]);
-    if (name && box.h > 36 && this.#width(caption, "10px") <= room) this.#write(caption, box.x + 5, box.y + 26, "10px", theme["tile-text"]);
+    const mostLines = Math.floor((box.h - 6) / LINE_HEIGHT);
+    const lines = this.#fit(node.name, "500 11px", room, Math.min(mostLines, 4)), [caption] = this.#colouring.caption(node);
+    this.#write(lines, box.x + 5, box.y + 12, "500 11px", theme["tile-text"]);
+    if (lines.length && lines.length < mostLines && this.#width(caption, "10px") <= room) {
+      this.#write([caption], box.x + 5, box.y + 12 + lines.length * LINE_HEIGHT, "10px", theme["tile-text"]);
+    }
   }
 
   // Keeps many tiny files from looking like one large one.
@@ -139,6 +146,18 @@ class Treemap {
     return this.#context.measureText(text).width;
   }
 
+  // Breaks a name into lines between its words. What is left over is shortened into the last.
+  #fit(name, font, room, mostLines) {
+    const words = name.split(/(?<=[-_/ ])|(?=\.)|(?<=\p{Ll})(?=\p{Lu})/u), lines = [];
+    while (words.length && lines.length < mostLines - 1 && this.#width(words[0], font) <= room) {
+      let line = words.shift();
+      while (words.length && this.#width(line + words[0], font) <= room) line += words.shift();
+      lines.push(line);
+    }
+    if (words.length) lines.push(this.#shorten(words.join(""), font, room));
+    return lines.includes("") ? [] : lines;
+  }
+
   // Drops the middle, since names differ most at their ends. A mere stump is dropped whole.
   #shorten(text, font, room) {
     const characters = [...text];
@@ -151,9 +170,9 @@ class Treemap {
     return text;
   }
 
-  #write(text, x, y, font, colour) {
+  #write(lines, x, y, font, colour) {
     this.#context.font = `${font} ${theme.font}`;
     this.#context.fillStyle = colour;
-    this.#context.fillText(text, x, y);
+    lines.forEach((line, i) => this.#context.fillText(line, x, y + i * LINE_HEIGHT));
   }
 }
