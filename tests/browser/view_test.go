@@ -112,12 +112,12 @@ func (s studio) testWidths(t *testing.T) {
 
 func (s studio) testMapLabels(t *testing.T) {
 	s.archive(t, "labels/Music.vfs", map[string]string{"theme.ogg": kib("t", 100)})
-	s.archive(t, "labels/CampaignLevels.vfs", map[string]string{"ice/the_frozen_harbour.map": kib("i", 40), "b.map": kib("b", 1)})
+	s.archive(t, "labels/CampaignLevels.vfs", map[string]string{"ice/the_frozen_harbour.map": kib("i", 21), "b.map": kib("b", 1)})
 	s.archive(t, "nameless/Music.vfs", map[string]string{"theme.ogg": kib("t", 100)})
-	s.archive(t, "nameless/WWWWWWWWWWWWWWWW.vfs", map[string]string{"ice/a.map": kib("i", 40), "b.map": kib("b", 1)})
+	s.archive(t, "nameless/WWWWWWWWWWWWWWWW.vfs", map[string]string{"ice/a.map": kib("i", 14), "b.map": kib("b", 1)})
 	labels := func(build string) string {
 		p := s.report(t, build)
-		p.resize(390, 800)
+		p.resize(768, 800)
 		p.eval(`(window.labels = [], CanvasRenderingContext2D.prototype.fillText = (text) => labels.push(text))`)
 		p.click("#colouring label:nth-child(2)")
 		return p.eval(`labels.join("")`)
