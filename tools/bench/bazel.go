@@ -50,13 +50,16 @@ load("@rules_pak//rules:defs.bzl", "asset_convert")
 
 genrule(name = "copier", outs = ["cp"], cmd = "cp /bin/cp $@", executable = True)
 
-asset_convert(
-    name = "converted",
-    srcs = glob(["in/edited.bin", "in/set00*/*", "in/set01*/*"])[:200],
-    arguments = ["{in}", "{out}"],
-    extension = "dds",
-    tool = ":copier",
-)`
+[
+    asset_convert(
+        name = "convert_%d" % count,
+        srcs = glob(["in/**"])[:count],
+        arguments = ["{in}", "{out}"],
+        extension = "as%d" % count,
+        tool = ":copier",
+    )
+    for count in [10, 500]
+]`
 
 var bazelJobs = []job{
 	bazelJob("bazel-pack", []string{wesnoth, megaglest}, packTargets,
@@ -66,11 +69,15 @@ var bazelJobs = []job{
 		row{label: "Bazel, one edit, sharded ZIP", ours: edited("sharded_zip.zip"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10},
 		row{label: "Bazel, sharded over unsharded", ours: uncached("sharded_fores.fores"), theirs: one(uncached("whole_fores.fores")), target: 1.5}),
 	bazelJob("bazel-convert", []string{manyFolders}, convertTargets,
-		row{label: "`asset_convert`, each of 200 files", per: 200, ours: convert("find bazel-bin/game/ -name '*.dds' -delete")},
-		row{label: "Likewise, one edit", ours: convert(editInModule)}),
+		row{label: "`asset_convert`, each of 10 files", per: 10, ours: convert(10, deleteConverted)},
+		row{label: "Likewise, of 500", per: 500, ours: convert(500, deleteConverted)},
+		row{label: "One edit among 500", ours: convert(500, editInModule)}),
 }
 
-const editInModule = "echo $EPOCHREALTIME >game/in/edited.bin"
+const (
+	editInModule    = "echo $EPOCHREALTIME >game/in/edited.bin"
+	deleteConverted = `find bazel-bin/game/ -name "*.as$n" -delete`
+)
 
 func bazelBuild(target, before, check string) command {
 	return command{before: inModule + before, script: inModule + `"$CHECKOUT/bazelw" build --disk_cache= //game:` + target, check: inModule + check}
@@ -88,6 +95,9 @@ func edited(archive string) command {
 	return c
 }
 
-func convert(before string) command {
-	return bazelBuild("converted", before, "[ $(find bazel-bin/game/ -name '*.dds' | wc -l) = 200 ]; cmp game/in/edited.bin $(find bazel-bin/game/ -name edited.dds)")
+func convert(files int, before string) command {
+	count := fmt.Sprintf("n=%d; ", files)
+	return bazelBuild(fmt.Sprint("convert_", files), count+before, count+`
+		[ $(find bazel-bin/game/ -name "*.as$n" | wc -l) = $n ]
+		cmp game/in/edited.bin $(find bazel-bin/game/ -name edited.as$n)`)
 }

@@ -11,7 +11,7 @@ import (
 // chart draws a bar for each result that has a target. It has its own
 // background, so that it reads on light and dark pages.
 func chart(results []result) string {
-	const left, barSpace, width, top, rowHeight = 370, 370, 800, 44, 26
+	const left, barSpace, width, top, rowHeight = 390, 394, 800, 44, 26
 	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool {
 		return !r.isSpeed() || r.target == 0 || r.hasFailed() || len(r.figures()) == 0
 	})
@@ -31,12 +31,12 @@ func chart(results []result) string {
 	for i, r := range results {
 		mean := geometricMean(r.figures())
 		fmt.Fprintf(&svg, `<g transform="translate(%d %d)">
-<text x="-10" y="14" text-anchor="end">%s <tspan fill="#59636e">vs %s</tspan></text>
+<text x="-62" y="14" text-anchor="end">%s <tspan fill="#59636e">vs %s</tspan></text>
 <rect width="%.1f" height="18" fill="#2f81f7"/><rect width="%.1f" height="18" fill="#afb8c1"/>
-<rect x="%.1f" y="-2" width="2" height="22"/><text x="%.1f" y="14">%.1fx</text>
+<rect x="%.1f" y="-2" width="2" height="22"/><text x="-8" y="14" text-anchor="end" font-weight="bold">%s</text>
 </g>
 `, left, top+i*rowHeight, html.EscapeString(r.label), html.EscapeString(r.peer),
-			length(mean), length(min(mean, 1)), length(r.target)-1, length(max(mean, r.target))+6, mean)
+			length(mean), length(min(mean, 1)), length(r.target)-1, factor(mean))
 	}
 	return svg.String() + "</svg>\n"
 }

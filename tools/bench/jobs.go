@@ -73,6 +73,10 @@ var packingJobs = []job{
 		{label: "Rebuild, one edit", ours: rebuild(6, "tree=in; "+editOneFile), peer: "clean build", theirs: one(cleanBuild(6)), target: 3},
 		{label: "Rebuild, one edit, level 9", ours: rebuild(9, "tree=in; "+editOneFile), peer: "clean build", theirs: one(cleanBuild(9)), target: 30},
 	}},
+	{name: "small", inputs: []string{tenFiles}, rows: []row{
+		{label: "Pack 10 files, .fores", ours: packFores},
+		{label: "Likewise, ZIP", ours: packZIP},
+	}},
 	{name: "hash", inputs: []string{largeFile}, rows: hashRows()},
 }
 
@@ -113,9 +117,10 @@ var readingJobs = []job{
 		}},
 		{label: "Diff folders", ours: packer("diff in edited" + differs), peer: "diff -rq", theirs: one(command{script: "diff -rq in edited" + differs})},
 	}},
-	{name: "seek", inputs: []string{smallFile, largeFile}, setUp: create("a.fores", "in/").script + "\n" + create("stored.fores", "in/", "--level 0").script, rows: []row{
-		{label: "Seek in 1 and 30 MB, deflated", ours: probe("seek-deflated"), per: seeks},
-		{label: "Seek in 1 and 30 MB, stored", ours: probe("seek-stored"), per: seeks},
+	{name: "seek", inputs: []string{smallFile, largeFile}, setUp: packBoth + create("stored.fores", "in/", "--level 0").script, rows: []row{
+		{label: "Seek in 1 and 30 MB, .fores", ours: probe("seek-fores"), per: seeks},
+		{label: "Likewise, ZIP", ours: probe("seek-zip"), per: seeks},
+		{label: "Likewise, stored", ours: probe("seek-stored"), per: seeks},
 	}},
 }
 
@@ -151,7 +156,7 @@ var growthJobs = []job{
 	{name: "grow-names", inputs: []string{manyFiles}, setUp: packBoth + `
 		mkdir tenth; cp -al in/set0[01]* tenth; packer create 200.fores tenth; ln a.fores 2000.fores
 		for n in 200 2000; do packer list $n.fores | sed -n 1~100p >$n.names; done`, rows: []row{
-		{label: "Open 200,000 entries", ours: probe("open-fores"), peer: "archive/zip", theirs: one(probe("open-zip")), target: 2},
+		{label: "Open 200,000 entries", ours: probe("open-fores"), peer: "archive/zip", theirs: one(probe("open-std")), target: 2},
 		grows("`extract` by name, 2,000 over 200", 200, 2000, func(n int) command {
 			return packer(fmt.Sprintf("extract %[1]d.fores out $(<%[1]d.names)", n)).checkedBy(fmt.Sprintf("[ $(find out -type f | wc -l) = %d ]", n))
 		}),

@@ -92,7 +92,7 @@ func run(o options) error {
 		}
 	}
 
-	fmt.Print(l.machine, speeds(results), downloads(results), costs(results))
+	fmt.Printf("%s%s%s%s", l.machine, speeds(results), downloads(results), costs(results))
 	if o.details {
 		fmt.Print(details(results))
 	}

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"archive/zip"
+	stdzip "archive/zip"
 	"fmt"
 	stdfnv "hash/fnv"
 	"io"
@@ -12,17 +12,19 @@ import (
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/zip"
 	"github.com/rules-pak/rules_pak/internal/fnv"
 )
 
 // probes time library calls, in a process of their own and so with a fresh heap.
 var probes = map[string]func() (time.Duration, error){
-	"open-fores":    func() (time.Duration, error) { return timeArchive("a.fores", openFores, 0) },
-	"open-zip":      func() (time.Duration, error) { return timeArchive("a.zip", openZip, 0) },
-	"seek-deflated": func() (time.Duration, error) { return timeArchive("a.fores", openFores, seeks) },
-	"seek-stored":   func() (time.Duration, error) { return timeArchive("stored.fores", openFores, seeks) },
-	"fnv-ours":      func() (time.Duration, error) { return timeHash(func(b []byte) { fnv.Sum(b) }) },
-	"fnv-std":       func() (time.Duration, error) { return timeHash(func(b []byte) { _, _ = stdHash.Write(b) }) },
+	"open-fores":  func() (time.Duration, error) { return timeArchive("a.fores", openFores, 0) },
+	"open-std":    func() (time.Duration, error) { return timeArchive("a.zip", openStd, 0) },
+	"seek-zip":    func() (time.Duration, error) { return timeArchive("a.zip", openZip, seeks) },
+	"seek-fores":  func() (time.Duration, error) { return timeArchive("a.fores", openFores, seeks) },
+	"seek-stored": func() (time.Duration, error) { return timeArchive("stored.fores", openFores, seeks) },
+	"fnv-ours":    func() (time.Duration, error) { return timeHash(func(b []byte) { fnv.Sum(b) }) },
+	"fnv-std":     func() (time.Duration, error) { return timeHash(func(b []byte) { _, _ = stdHash.Write(b) }) },
 }
 
 // stdHash is global, so that the compiler cannot drop the work.
@@ -39,10 +41,13 @@ func runProbe(name string) error {
 }
 
 func openFores(r io.ReaderAt, size int64) (fs.FS, error) { return fores.NewReader(r, size) }
-func openZip(r io.ReaderAt, size int64) (fs.FS, error)   { return zip.NewReader(r, size) }
+func openZip(r io.ReaderAt, size int64) (fs.FS, error) {
+	return zip.NewReader(r, size, zip.ReadOptions{})
+}
+func openStd(r io.ReaderAt, size int64) (fs.FS, error) { return stdzip.NewReader(r, size) }
 
 // seeks is how many a probe makes.
-const seeks = 500
+const seeks = 100
 
 // firstFile is in every generated input.
 var firstFile = generated[tenFiles].path(0)

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-const failed = "**failed**"
+const failed, missed = "**failed**", " **missed**"
 
 func (r result) isSpeed() bool { return r.peer != "" && r.of == seconds }
 
 // speeds counts a target as met if the mean reaches it and we lose on no input.
 func speeds(results []result) table {
-	t := newTable("Times as fast as the peer", "Job", "Peer", "Mean", "Worst", "Target")
+	t := newTable("Times as fast as the peer", "Job", "Peer", "Mean (worst)", "Target")
 	for _, r := range results {
 		switch figures := r.figures(); {
 		case !r.isSpeed():
@@ -23,10 +23,18 @@ func speeds(results []result) table {
 			t.add(r.label, r.rivals())
 		default:
 			mean, worst := geometricMean(figures), slices.Min(figures)
-			t.add(r.label, r.rivals(), factor(mean), factor(worst), r.verdict(mean >= r.target && worst >= min(r.target, 1)))
+			t.add(r.label, r.rivals(), r.summary(mean, worst), r.verdict(mean >= r.target && worst >= min(r.target, 1)))
 		}
 	}
 	return t
+}
+
+// summary leaves out the worst figure if there is only one.
+func (r result) summary(mean, worst float64) string {
+	if len(r.trials) == 1 {
+		return r.format(mean)
+	}
+	return fmt.Sprintf("%s (%s)", r.format(mean), r.format(worst))
 }
 
 // rivals names the peers that counted, and the inputs on which none did.
@@ -46,20 +54,23 @@ func (r result) rivals() string {
 	return strings.Join(names, ", ")
 }
 
-// downloads counts a target as met if we also take less time.
+// downloads holds a row that has a target for its bytes to less time as well.
 func downloads(results []result) table {
-	t := newTable("Updates beside zsync", "Change", "Game", "Bytes", "Requests", "Fewer bytes", "Faster", "Target")
+	t := newTable("Updates beside zsync", "Change", "Download", "Fewer bytes", "Target", "Faster")
 	for _, r := range results {
 		for _, trial := range r.trials {
-			switch {
+			switch label := strings.TrimSuffix(trial.input, "-data") + ", " + r.label; {
 			case r.of != sentBytes:
 			case r.failedIn(trial):
-				t.add(r.label, trial.input, failed)
+				t.add(label, failed)
 			default:
 				ours, theirs := trial.usages[r.ours], trial.usages[r.theirs[0]]
 				fewer, faster := theirs[sentBytes]/ours[sentBytes], theirs[seconds]/ours[seconds]
-				t.add(r.label, trial.input, sentBytes.format(ours[sentBytes]), requests.format(ours[requests]),
-					factor(fewer), factor(faster), r.verdict(fewer >= r.target && faster > 1))
+				speed := factor(faster)
+				if faster <= 1 && r.target > 0 {
+					speed += missed
+				}
+				t.add(label, sentBytes.format(ours[sentBytes]), factor(fewer), r.verdict(fewer >= r.target), speed)
 			}
 		}
 	}
@@ -69,7 +80,7 @@ func downloads(results []result) table {
 // costs gives the mean and the worst over games, and else the figure for each input.
 // The limit holds for the worst, but for the mean of times on games.
 func costs(results []result) table {
-	t := newTable("Costs", "Job", "Measured", "Limit")
+	t := newTable("Costs", "Job", "Measured (worst)", "Limit")
 	for _, r := range results {
 		switch figures := r.figures(); {
 		case r.peer != "":
@@ -82,7 +93,7 @@ func costs(results []result) table {
 			}
 			judged := slices.Max(figures)
 			if len(figures) > 1 && isGame(r.trials[0].input) {
-				texts = []string{r.format(geometricMean(figures)), "worst " + r.format(judged)}
+				texts = []string{r.summary(geometricMean(figures), judged)}
 				if r.of == seconds {
 					judged = geometricMean(figures)
 				}
@@ -118,7 +129,7 @@ func details(results []result) table {
 type table struct{ head, rows string }
 
 func newTable(title string, columns ...string) table {
-	return table{head: "\n### " + title + "\n\n" + tableRow(columns) + "---" + strings.Repeat("|---", len(columns)-1) + "\n"}
+	return table{head: "\n## " + title + "\n\n" + tableRow(columns) + "---" + strings.Repeat("|---", len(columns)-1) + "\n"}
 }
 
 func (t *table) add(cells ...string) { t.rows += tableRow(cells) }
@@ -141,7 +152,7 @@ func (r row) verdict(isMet bool) string {
 	case isMet:
 		return r.format(r.target)
 	}
-	return r.format(r.target) + " **missed**"
+	return r.format(r.target) + missed
 }
 
 func (r row) format(figure float64) string {

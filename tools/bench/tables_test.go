@@ -39,10 +39,10 @@ func expectRows(t *testing.T, got table, want ...string) {
 
 func TestSpeedsJudgeMeanAndWorst(t *testing.T) {
 	expectRows(t, speeds(sampleResults()),
-		"fast | quick | 4x | 2x | 2x",
-		"slow <on average> | quick | 1.9x | 1x | 2x **missed**",
-		"slow on one | quick | 4x | 0.5x | 2x **missed**",
-		"no target | quick | 3x | 3x",
+		"fast | quick | 4x (2x) | 2x",
+		"slow <on average> | quick | 1.9x (1x) | 2x **missed**",
+		"slow on one | quick | 4x (0.5x) | 2x **missed**",
+		"no target | quick | 3x",
 		"broken | peer | **failed**")
 }
 
@@ -53,7 +53,7 @@ func TestOnlyPeersOfEqualSizeCount(t *testing.T) {
 			ours: {seconds: 1, outputSize: size}, quick: {seconds: 2, outputSize: 1009}, small: {seconds: 8, outputSize: 950},
 		}})
 	}
-	expectRows(t, speeds([]result{r}), "pack | quick, small, none as small on 900 | 4x | 2x")
+	expectRows(t, speeds([]result{r}), "pack | quick, small, none as small on 900 | 4x (2x)")
 }
 
 func TestCostsAreHeldToACeiling(t *testing.T) {
@@ -63,15 +63,15 @@ func TestCostsAreHeldToACeiling(t *testing.T) {
 	for _, peak := range []float64{mebibyte, 4 * mebibyte} {
 		memory.trials = append(memory.trials, trial{"game", map[command]usage{ours: {peakBytes: peak}}})
 	}
-	expectRows(t, costs([]result{time, each, memory}), "time | 1x, worst 2x | 1.5x", "each | 5 ms | 5 ms", "memory | 2 MiB, worst 4 MiB | 3 MiB **missed**")
+	expectRows(t, costs([]result{time, each, memory}), "time | 1x (2x) | 1.5x", "each | 5 ms | 5 ms", "memory | 2 MiB (4 MiB) | 3 MiB **missed**")
 }
 
 func TestDownloadsMustAlsoBeFaster(t *testing.T) {
 	r := result{row: row{label: "edit", of: sentBytes, ours: ours, peer: "zsync", theirs: one(quick), target: 20}}
 	for _, time := range []float64{2, 0.5} {
-		r.trials = append(r.trials, trial{"game", map[command]usage{ours: {seconds: 1, sentBytes: 1500, requests: 2}, quick: {seconds: time, sentBytes: 45_000}}})
+		r.trials = append(r.trials, trial{"game", map[command]usage{ours: {seconds: 1, sentBytes: 1500}, quick: {seconds: time, sentBytes: 45_000}}})
 	}
-	expectRows(t, downloads([]result{r}), "edit | game | 1.5 kB | 2 | 30x | 2x | 20x", "edit | game | 1.5 kB | 2 | 30x | 0.5x | 20x **missed**")
+	expectRows(t, downloads([]result{r}), "game, edit | 1.5 kB | 30x | 20x | 2x", "game, edit | 1.5 kB | 30x | 20x | 0.5x **missed**")
 }
 
 func TestChartHasABarForEachTarget(t *testing.T) {
@@ -81,7 +81,7 @@ func TestChartHasABarForEachTarget(t *testing.T) {
 	if err := xml.Unmarshal([]byte(chart(sampleResults())), &svg); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := strings.Join(svg.Labels, ","), "fast ,4.0x,slow <on average> ,1.9x,slow on one ,4.0x"; got != want {
+	if got, want := strings.Join(svg.Labels, ","), "fast ,4x,slow <on average> ,1.9x,slow on one ,4x"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

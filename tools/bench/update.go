@@ -21,18 +21,18 @@ const (
 
 var updateJobs = []job{
 	updateJob("update-version", megaglest, nextInUnstable, "fores vfs",
-		againstZsync("Next version", "fores", "", 20), againstZsync("Next version", "vfs", "", 20),
-		row{label: "`publish` the next version", ours: publish}),
+		againstZsync("next version", "fores", "", 20), againstZsync("next version", "vfs", "", 20),
+		row{label: "`publish` a game's next version", ours: publish}),
 	updateJob("update-edit", wesnoth, nextWithOneEdit, "fores vfs",
-		againstZsync("One edit", "fores", "", 20), againstZsync("One edit", "vfs", "", 20),
-		againstZsync("One edit, no delta", "fores", withoutDelta, 0),
+		againstZsync("one edit", "fores", "", 20), againstZsync("one edit", "vfs", "", 20),
+		againstZsync("one edit, no delta", "fores", withoutDelta, 0),
 		row{label: "Requests, one edit, no delta", of: requests, ours: update("fores", withoutDelta), target: 9}),
 	updateJob("update-rewrite", neverball, nextMostlyRewritten, "fores vfs",
-		againstZsync("Most rewritten", "fores", "", 1), againstZsync("Most rewritten", "vfs", "", 1)),
+		againstZsync("most rewritten", "fores", "", 1), againstZsync("most rewritten", "vfs", "", 1)),
 	updateJob("update-small", tenFiles, nextWithOneEdit, "fores",
 		row{label: "`publish` 10 files", ours: publish}, row{label: "`update` 10 files", ours: update("fores", "")}),
 	updateJob("update-huge", hugeFile, nextWithBytesChanged, "fores",
-		row{label: "Memory, `update` of a 2 GiB file", of: peakBytes, ours: update("fores", ""), target: 256 * mebibyte}),
+		row{label: "Memory, `update`, 2 GiB file", of: peakBytes, ours: update("fores", ""), target: 256 * mebibyte}),
 }
 
 // updateJob publishes both releases in each format, and serves them from nginx.
