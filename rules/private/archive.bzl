@@ -2,7 +2,7 @@
 
 load(":formats.bzl", "format_of")
 load(":groups.bzl", "add_groups", "split_groups")
-load(":packer.bzl", "new_params", "run_packer")
+load(":packer.bzl", "new_params", "run_packer", "run_step")
 load(":providers.bzl", "AssetPackInfo", "PackSettingsInfo")
 
 visibility("private")
@@ -10,7 +10,7 @@ visibility("private")
 def _shard(ctx, number, settings, base, groups):
     shard = ctx.actions.declare_file("%s.shards/%d" % (ctx.label.name, number))
     params = new_params(ctx, settings = settings, base = base)
-    run_packer(
+    run_step(
         ctx,
         "shard",
         params,
@@ -18,7 +18,8 @@ def _shard(ctx, number, settings, base, groups):
         output = shard,
         mnemonic = "AssetShard",
         progress_message = "Compressing shard %d of %%{label}" % number,
-        threads = 2,
+        # Much of a shard's time is Bazel's own, so several should overlap.
+        cores = 1,
     )
     return shard
 
@@ -55,7 +56,7 @@ def write_archive(ctx, settings, base, groups, **about):
         fail("shards of %s is %d, and must be 1 or more." % (archive.basename, ctx.attr.shards))
     if ctx.attr.shards == 1:
         params = new_params(ctx, settings = settings, base = base, **about)
-        run_packer(
+        run_step(
             ctx,
             "pack",
             params,
@@ -63,7 +64,7 @@ def write_archive(ctx, settings, base, groups, **about):
             output = archive,
             mnemonic = "AssetPack",
             progress_message = "Packing %{output}",
-            threads = 4,
+            cores = 4,
         )
     elif format_of(archive.basename).compresses:
         shards = [
@@ -71,7 +72,7 @@ def write_archive(ctx, settings, base, groups, **about):
             for number, dealt in enumerate(split_groups(groups, ctx.attr.shards))
             if dealt
         ]
-        run_packer(
+        run_step(
             ctx,
             "link",
             new_params(ctx, settings = settings, archive = shards, **about),
@@ -79,7 +80,7 @@ def write_archive(ctx, settings, base, groups, **about):
             output = archive,
             mnemonic = "AssetLink",
             progress_message = "Linking %{output}",
-            threads = 2,
+            cores = 2,
         )
     else:
         fail("%s is not compressed, so shards would save nothing. Remove its shards." % archive.basename)

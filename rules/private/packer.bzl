@@ -64,6 +64,40 @@ def run_packer(ctx, command, params, *, inputs, output, mnemonic, progress_messa
         toolchain = TOOLCHAIN_TYPE,
     )
 
+def run_step(ctx, step, params, *, inputs, output, mnemonic, progress_message, cores):
+    """Declares an action that reads a pack's files, which Bazel may give to a persistent worker.
+
+    A worker needs no sandbox, which would take longer to fill with links than the files take to pack.
+
+    Args:
+      ctx: The rule's context.
+      step: "pack", "shard" or "link".
+      params: As for `run_packer`.
+      inputs: As for `run_packer`.
+      output: As for `run_packer`.
+      mnemonic: As for `run_packer`.
+      progress_message: As for `run_packer`.
+      cores: How many Bazel reserves: 1, 2 or 4. Each step has four threads, so that all share their workers.
+    """
+    params.add(step, format = "step=%s").add(output, format = "output=%s")
+    params.use_param_file("@%s", use_always = True)
+    ctx.actions.run(
+        executable = ctx.toolchains[TOOLCHAIN_TYPE].packer,
+        arguments = ["action", "archive", "-j", "4", params],
+        inputs = inputs,
+        outputs = [output],
+        execution_requirements = {
+            "requires-worker-protocol": "json",
+            "supports-path-mapping": "1",
+            "supports-workers": "1",
+            "worker-key-mnemonic": "AssetPacker",
+        },
+        mnemonic = mnemonic,
+        progress_message = progress_message,
+        resource_set = _RESOURCES[cores],
+        toolchain = TOOLCHAIN_TYPE,
+    )
+
 def rlocation(ctx, file):
     """Returns the name by which a launcher finds a file among its runfiles."""
     if file.short_path.startswith("../"):

@@ -7,9 +7,7 @@ package action
 type Commands struct {
 	Settings   settingsCommand   `cmd:"" help:"Resolve one pack of a manifest, and hold BUILD to it."`
 	Attributes attributesCommand `cmd:"" help:"Resolve the attributes of an asset_pack."`
-	Pack       packCommand       `cmd:"" help:"Write an archive."`
-	Shard      shardCommand      `cmd:"" help:"Compress some files of an archive."`
-	Link       linkCommand       `cmd:"" help:"Join shards into an archive."`
+	Archive    archiveCommand    `cmd:"" help:"Write an archive or a shard of one, or join shards."`
 	Listing    listingCommand    `cmd:"" help:"List an archive as JSON."`
 	Report     reportCommand     `cmd:"" help:"Write the HTML report on archives."`
 	Index      indexCommand      `cmd:"" help:"Write an index."`
@@ -18,7 +16,7 @@ type Commands struct {
 	Shipping shippingCommands `embed:""`
 }
 
-// buildStep is the command line of every build action.
+// buildStep is the command line of every build action but [archiveCommand].
 type buildStep struct {
 	Output string `required:"" help:"The file or folder to write."`
 	Params string `arg:"" help:"The params file."`

@@ -83,22 +83,24 @@ func runActions(t *testing.T, project layout.Project, m *manifest.Manifest) erro
 		return err
 	}
 
-	ctx, work := t.Context(), formats.Work{}
+	run := func(step, output string, lines ...string) error {
+		return runStep(t.Context(), fmt.Sprintf("step=%s\noutput=%s\nbase=game\n%s", step, output, strings.Join(lines, "")), formats.Work{})
+	}
 	inputs, last := inputsOf(project, call.Packs[name]), "settings=settings.json\nattribute=srcs\n"
 	if project.Shards == 1 {
-		return (&packCommand{action(name, append(inputs, last)...)}).Run(ctx, work)
+		return run("pack", name, append(inputs, last)...)
 	}
 	for shard := range project.Shards {
 		lines := []string{"settings=settings.json\n"}
 		for i := shard; i < len(inputs); i += project.Shards {
 			lines = append(lines, inputs[i])
 		}
-		if err := (&shardCommand{action(fmt.Sprint("shard", shard), lines...)}).Run(ctx, work); err != nil {
+		if err := run("shard", fmt.Sprint("shard", shard), lines...); err != nil {
 			return err
 		}
 		last += fmt.Sprintf("archive=shard%d\n", shard)
 	}
-	return (&linkCommand{action(name, last)}).Run(ctx, work)
+	return run("link", name, last)
 }
 
 // inputsOf returns the params for each file that the folders hold or that is built.

@@ -9,6 +9,8 @@ import (
 // params are the lines of a params file, each of them key=value. Bazel's
 // multiline format quotes nothing and ends every line with a line feed.
 type params struct {
+	step      string   // of an [archiveCommand]
+	output    string   // its file
 	base      string   // the folder that a pack's dirs start from, as a short path
 	manifest  string   // its file
 	pack      string   // an archive's file name
@@ -97,6 +99,7 @@ func (p *params) setInGroup(g *group, key, value string) (known bool) {
 
 func (p *params) set(key, value string) (known bool) {
 	single := map[string]*string{
+		"step": &p.step, "output": &p.output,
 		"base": &p.base, "manifest": &p.manifest, "pack": &p.pack, "keys": &p.keys, "attribute": &p.attribute,
 		"golden": &p.golden, "sums": &p.sums, "update": &p.update, "number": &p.number,
 	}[key]

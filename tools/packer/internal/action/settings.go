@@ -68,17 +68,3 @@ func readSettings(path string) (pack manifest.Pack, err error) {
 	}
 	return pack, err
 }
-
-// loadPack reads the params of an action that works on one pack, and its settings.
-func (s buildStep) loadPack() (*params, manifest.Pack, error) {
-	p, err := loadParams(s.Params)
-	if err != nil {
-		return nil, manifest.Pack{}, err
-	}
-	settings, err := only("settings", p.settings)
-	if err != nil {
-		return nil, manifest.Pack{}, err
-	}
-	pack, err := readSettings(settings)
-	return p, pack, err
-}

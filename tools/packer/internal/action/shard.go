@@ -21,7 +21,7 @@ import (
 //
 // with the number of the source, and the file's path and origin escaped. All
 // checks that need to see more than one file are left to the link. A file that
-// ships converted has an empty entry.
+// ships converted has an entry of one byte, or of none if it is empty.
 func shardEntryName(source int, file formats.File) string {
 	return strconv.Itoa(source) + "/" + url.QueryEscape(file.Path) + "/" + url.QueryEscape(file.Origin())
 }
@@ -29,14 +29,9 @@ func shardEntryName(source int, file formats.File) string {
 // builtMark is the path of an entry which says that its source had built files. No file can have it.
 const builtMark = "/"
 
-type shardCommand struct{ buildStep }
-
-func (c *shardCommand) Run(ctx context.Context, work formats.Work) error {
-	p, settings, err := c.loadPack()
-	if err != nil {
-		return err
-	}
-	supplied, err := find(ctx, settings, p, work.Threads)
+func (s step) packShard(ctx context.Context) error {
+	settings := s.pack
+	supplied, err := find(ctx, settings, s.params, s.work.Threads)
 	if err != nil {
 		return err
 	}
@@ -48,7 +43,7 @@ func (c *shardCommand) Run(ctx context.Context, work formats.Work) error {
 		for _, file := range files {
 			name := shardEntryName(source, file)
 			if _, isConverted := settings.Sources[source].Twin(file.Path); isConverted {
-				file = formats.FromBytes(name, nil)
+				file = formats.FromBytes(name, make([]byte, min(file.Size, 1)))
 			}
 			file.Path = name
 			entries = append(entries, file)
@@ -59,44 +54,38 @@ func (c *shardCommand) Run(ctx context.Context, work formats.Work) error {
 	entries = slices.CompactFunc(entries, func(a, b formats.File) bool { return a.Path == b.Path })
 
 	settings.ForceNames, settings.MaxSize = true, 0
-	_, err = build.Job{Pack: settings, Files: entries}.Write(ctx, c.Output, build.Options{Work: work})
+	_, err = build.Job{Pack: settings, Files: entries}.Write(ctx, s.output, build.Options{Work: s.work})
 	return err
 }
 
-type linkCommand struct{ buildStep }
-
-func (c *linkCommand) Run(ctx context.Context, work formats.Work) error {
-	p, settings, err := c.loadPack()
-	if err != nil {
-		return err
-	}
-	shards := make([]archive.Archive, len(p.archives))
+func (s step) link(ctx context.Context) error {
+	shards := make([]archive.Archive, len(s.archives))
 	parts := make([]supply, len(shards))
 	defer func() {
 		for _, shard := range slices.DeleteFunc(shards, func(shard archive.Archive) bool { return shard == nil }) {
 			_ = shard.Close() // only read from
 		}
 	}()
-	err = parallel.For(ctx, work.Threads, len(shards), func(i int) (err error) {
-		if shards[i], err = archive.Open(p.archives[i], archive.Options{NoPatch: true}); err != nil {
+	err := parallel.For(ctx, s.work.Threads, len(shards), func(i int) (err error) {
+		if shards[i], err = archive.Open(s.archives[i], archive.Options{NoPatch: true}); err != nil {
 			return err
 		}
-		if parts[i], err = readShard(shards[i].Entries(), settings); err != nil {
-			return fmt.Errorf("%s: %w", p.archives[i], err)
+		if parts[i], err = readShard(shards[i].Entries(), s.pack); err != nil {
+			return fmt.Errorf("%s: %w", s.archives[i], err)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	whole := newSupply(settings)
+	whole := newSupply(s.pack)
 	for _, part := range parts {
-		for source := range settings.Sources {
+		for source := range s.pack.Sources {
 			whole.found[source] = append(whole.found[source], part.found[source]...)
 			whole.hasBuilt[source] = whole.hasBuilt[source] || part.hasBuilt[source]
 		}
 	}
-	return c.writeArchive(ctx, p, settings, whole, build.Options{Link: true, Work: work})
+	return s.writeArchive(ctx, whole, build.Options{Link: true, Work: s.work})
 }
 
 func readShard(entries []archive.Entry, settings manifest.Pack) (supply, error) {

@@ -2,7 +2,6 @@ package action
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -25,10 +24,9 @@ func writeFile(t *testing.T, name, content string) {
 	}
 }
 
-// step writes a params file, for a pack whose settings are in settings.json.
-func step(t *testing.T, output string, lines []string) buildStep {
-	writeFile(t, "params", "settings=settings.json\nbase=.\ngroup=//:pack\n"+strings.Join(lines, ""))
-	return buildStep{Output: output, Params: "params"}
+// stepParams returns the params of a step, for a pack whose settings are in settings.json.
+func stepParams(step, output string, lines []string) string {
+	return fmt.Sprintf("step=%s\noutput=%s\nsettings=settings.json\nbase=.\ngroup=//:pack\n%s", step, output, strings.Join(lines, ""))
 }
 
 // buildPack packs the files in one action, or else deals them out to shards at random.
@@ -40,20 +38,18 @@ func buildPack(t *testing.T, files []string, shards int) ([]byte, error) {
 		shard := random.IntN(len(dealt))
 		dealt[shard] = append(dealt[shard], "source="+file+"\n", "source="+file+"\n")
 	}
-	var last interface {
-		Run(context.Context, formats.Work) error
-	} = &packCommand{step(t, "out.fores", dealt[0])}
+	last := stepParams("pack", "out.fores", dealt[0])
 	if shards > 0 {
 		var archives []string
 		for i, lines := range dealt {
-			if err := (&shardCommand{step(t, fmt.Sprint("shard", i), lines)}).Run(ctx, work); err != nil {
+			if err := runStep(ctx, stepParams("shard", fmt.Sprint("shard", i), lines), work); err != nil {
 				return nil, err
 			}
 			archives = append(archives, fmt.Sprintf("archive=shard%d\n", i))
 		}
-		last = &linkCommand{step(t, "out.fores", archives)}
+		last = stepParams("link", "out.fores", archives)
 	}
-	if err := last.Run(ctx, work); err != nil {
+	if err := runStep(ctx, last, work); err != nil {
 		return nil, err
 	}
 	return os.ReadFile("out.fores")
