@@ -3,6 +3,7 @@
 package bazel
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,10 +14,11 @@ import (
 // testedElsewhere are the examples that a guide or another test builds.
 var testedElsewhere = []string{"pipeline"}
 
-// TestExamples builds each example where it lies, and does what its README says.
+// TestExamples builds a copy of each example, and does what its README says.
 func TestExamples(t *testing.T) {
 	checks := map[string]func(*testing.T, *workspace){
 		"fonline_game":   checkFOnlineGame,
+		"love_game":      checkLoveGame,
 		"monorepo":       checkMonorepo,
 		"pathologic_mod": checkPathologicMod,
 	}
@@ -27,12 +29,13 @@ func TestExamples(t *testing.T) {
 			t.Errorf("nothing checks the example %s", name)
 		}
 	}
-	for name, checkExample := range checks {
+	for _, name := range slices.Sorted(maps.Keys(checks)) {
 		t.Run(name, func(t *testing.T) {
-			w := openWorkspace(t, filepath.Join(checkout, "examples", name), defaultVersion(t))
-			w.shareGoBuilds()
+			w := emptySourceWorkspace(t)
+			output(t, command(filepath.Join(checkout, "examples", name), "sh", "-ec",
+				`git ls-files -z | xargs -0 cp --parents -t "$0"; sed -i "s|path = \"../..\"|path = \"$1\"|" "$0/MODULE.bazel"`, w.dir, checkout))
 			w.bazel("build", "//...")
-			checkExample(t, w)
+			checks[name](t, w)
 		})
 	}
 }

@@ -18,7 +18,7 @@ type spawn struct {
 }
 
 func (w *workspace) spawns() []spawn {
-	log, err := os.Open(w.log)
+	log, err := os.Open(w.log())
 	check(w.t, err)
 	defer log.Close()
 	var spawns []spawn

@@ -29,7 +29,8 @@ func TestGuides(t *testing.T) {
 			check(t, err)
 			dir, prelude := t.TempDir(), "set -euo pipefail; exec 2>&1\n"
 			if strings.Contains(string(guide), "\nbazel ") {
-				prelude += defineBazel(t, dir)
+				w := emptySourceWorkspace(t)
+				dir, prelude = w.dir, prelude+w.defineBazel()
 			}
 			if filepath.Base(path) == "studio.md" {
 				addGame(t, dir)
@@ -57,11 +58,9 @@ func TestGuides(t *testing.T) {
 }
 
 // defineBazel returns the shell's definition of bazel.
-func defineBazel(t *testing.T, dir string) string {
-	w := openWorkspace(t, dir, defaultVersion(t))
-	w.shareGoBuilds()
+func (w *workspace) defineBazel() string {
 	w.configure("build --symlink_prefix=bazel-")
-	return fmt.Sprintf("bazel() { %q --bazelrc=%q \"$@\"; }\n", filepath.Join(checkout, "bazelw"), w.rc)
+	return fmt.Sprintf("bazel() { %q --bazelrc=%q \"$@\"; }\n", filepath.Join(checkout, "bazelw"), w.rc())
 }
 
 // addGame stands in for the download, with the folder RULES_PAK_WESNOTH or else two files.

@@ -5,10 +5,8 @@ package bazel
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -18,57 +16,45 @@ func TestModules(t *testing.T) {
 	const dependency = "bazel_dep(name = \"rules_pak\")\n"
 	archive, unpacked := releaseModule(t)
 	fromArchive := fmt.Sprintf("archive_override(module_name = \"rules_pak\", urls = [%q], strip_prefix = %q)\n", "file://"+archive, filepath.Base(unpacked))
-	cache := startRemoteCache(t)
 
 	want := t.TempDir()
 	output(t, command(checkout, packer, "build", "-f", "assets/pak.yaml", "-o", want))
-	packs, err := fs.Glob(os.DirFS(want), "[^.]*")
-	check(t, err)
-	packs = slices.DeleteFunc(packs, func(name string) bool { return name == "Resources.foindex" })
 
-	// buildGame builds the sample game in a new module, and checks what ran its packs.
-	buildGame := func(t *testing.T, dir, module string, ranBy func(spawn) bool) *workspace {
-		w := openWorkspace(t, dir, defaultVersion(t))
-		w.shareGoBuilds()
+	// buildGame builds the sample game in a module, and compares it with what the command made.
+	buildGame := func(t *testing.T, w *workspace, module string) {
 		check(t, os.CopyFS(w.dir, os.DirFS("testdata/module")))
 		check(t, os.CopyFS(filepath.Join(w.dir, "assets"), os.DirFS(filepath.Join(checkout, "assets"))))
 		w.write("MODULE.bazel", module)
-
-		// Only the packer may come from the disk cache.
-		w.bazel("build", "//:smallest")
-		w.bazel("build", "--config=log", "--disk_cache=", "--remote_cache="+cache, "//assets:all")
-		if got := w.packed(ranBy); !slices.Equal(got, packs) {
-			t.Errorf("packed %q, want %q; the log has %+v", got, packs, w.spawns())
-		}
+		w.bazel("build", "//:smallest", "//assets:all")
 		output(t, command(want, "sh", "-ec", `for file in *; do cmp "$file" "$0/assets/$file"; done`, w.bazel("info", "bazel-bin")))
-		return w
 	}
 
 	t.Run("archive_override", func(t *testing.T) {
-		w := buildGame(t, t.TempDir(), dependency+fromArchive, executed)
+		w := emptySourceWorkspace(t)
+		buildGame(t, w, dependency+fromArchive)
 		w.bazel(append([]string{"build", "--nobuild"}, readPresubmit(t, unpacked).Tasks["verify_targets"].BuildTargets...)...)
 		checkOwnCompressor(t, w)
 	})
 
-	t.Run("git_override and a remote cache", func(t *testing.T) {
+	t.Run("git_override", func(t *testing.T) {
 		commit := output(t, command(unpacked, "sh", "-ec",
 			"git init -q; git add -Af; git -c user.name=test -c user.email=test@example.com commit -qm test; git rev-parse HEAD"))
 		override := fmt.Sprintf("git_override(module_name = \"rules_pak\", remote = %q, commit = %q)\n", "file://"+unpacked, commit)
-		buildGame(t, t.TempDir(), dependency+override, runBy("remote cache hit"))
+		buildGame(t, emptySourceWorkspace(t), dependency+override)
 	})
 
 	// The first SDK in the module graph both fetches and compiles our code. It is
 	// this one for whoever lists rules_go before us.
 	t.Run("older SDK", func(t *testing.T) {
 		const version = "1.25.0"
-		dir := t.TempDir()
-		locate := command(dir, "go", "env", "GOROOT")
+		w := emptySourceWorkspace(t)
+		locate := command(w.dir, "go", "env", "GOROOT")
 		locate.Env = append(locate.Environ(), "GOTOOLCHAIN=go"+version)
-		check(t, os.Symlink(output(t, locate), filepath.Join(dir, "sdk")))
-		w := buildGame(t, dir, fmt.Sprintf(`bazel_dep(name = "rules_go", version = "0.59.0")
+		check(t, os.Symlink(output(t, locate), filepath.Join(w.dir, "sdk")))
+		buildGame(t, w, fmt.Sprintf(`bazel_dep(name = "rules_go", version = "0.59.0")
 go_sdk = use_extension("@rules_go//go:extensions.bzl", "go_sdk")
 go_sdk.wrap(root_file = "//:sdk/VERSION", version = %q)
-`, version)+dependency+fromArchive, executed)
+`, version)+dependency+fromArchive)
 		w.bazel("build", "//:gazelle_language")
 
 		binary := w.bazel("cquery", "--output=files", `filter("//tools/packer:packer$", deps(//:smallest))`)

@@ -57,7 +57,7 @@ func TestRegistryTemplates(t *testing.T) {
 		t.Errorf("the repository is %q, and go.mod says %s", metadata.Repository, want)
 	}
 
-	// TestExamples runs the test module where it lies, so the archive must have all of it.
+	// TestExamples runs all that Git has of the test module, so the archive must have all of it.
 	testModule := readPresubmit(t, unpacked).TestModule.Path
 	files := strings.Split(output(t, command(checkout, "git", "ls-files", testModule)), "\n")
 	if !slices.Contains(files, testModule+"/MODULE.bazel") {

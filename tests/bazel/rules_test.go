@@ -10,6 +10,7 @@ import (
 )
 
 func TestRules(t *testing.T) {
+	t.Parallel()
 	w := newPrebuiltWorkspace(t, defaultVersion(t))
 	w.runScripts("rules")
 	w.runScripts("large")
@@ -20,6 +21,7 @@ func TestRules(t *testing.T) {
 }
 
 func TestRulesOnBazel9(t *testing.T) {
+	t.Parallel()
 	w := newPrebuiltWorkspace(t, "9.0.0")
 	w.runScripts("rules")
 	w.runScripts("remote_execution", "EXECUTOR="+startRemoteExecutor(t))

@@ -18,14 +18,15 @@ var (
 	checkout  string // of rules_pak
 	packer    string // as `go build` makes it
 	diskCache string // outlives the run
+	scratch   string // does not
 )
 
 func TestMain(m *testing.M) {
-	bin, err := os.MkdirTemp("", "packer")
-	if err != nil {
+	var err error
+	if scratch, err = os.MkdirTemp("", "bazel"); err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(bin)
+	defer os.RemoveAll(scratch)
 	if checkout, err = filepath.Abs("../.."); err != nil {
 		log.Fatal(err)
 	}
@@ -33,13 +34,18 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	packer, diskCache = filepath.Join(bin, "packer"), filepath.Join(cache, "rules_pak", "disk-cache")
+	packer, diskCache = filepath.Join(scratch, "bin", "packer"), filepath.Join(cache, "rules_pak", "disk-cache")
 	build := command(checkout, "go", "build", "-o", packer, "./tools/packer")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		log.Fatalf("building the packer: %v\n%s", err, output)
 	}
 	m.Run()
+	if sourceWorkspace != nil {
+		if err := sourceWorkspace.close(); err != nil {
+			log.Fatal(err)
+		}
+	}
 }
 
 func command(dir, program string, args ...string) *exec.Cmd {
@@ -74,14 +80,17 @@ func writeFile(path, content string) error {
 	return os.WriteFile(path, []byte(content), 0o666)
 }
 
-// A workspace is a Bazel module with its server and an output base that starts empty.
+// A workspace is a Bazel module with its server.
 type workspace struct {
 	t       *testing.T
 	dir     string
 	version string // of Bazel
-	rc      string // a bazelrc outside the module
-	log     string // where --config=log puts the execution log
+	state   string // a folder outside the module, for the bazelrc, the log and the output base
 }
+
+func (w *workspace) rc() string         { return filepath.Join(w.state, "bazelrc") }
+func (w *workspace) log() string        { return filepath.Join(w.state, "log.json") }
+func (w *workspace) outputBase() string { return filepath.Join(w.state, "output") }
 
 // defaultVersion is USE_BAZEL_VERSION, or else what .bazelversion says.
 func defaultVersion(t *testing.T) string {
@@ -90,44 +99,36 @@ func defaultVersion(t *testing.T) string {
 	return cmp.Or(os.Getenv("USE_BAZEL_VERSION"), strings.TrimSpace(string(pinned)))
 }
 
-func openWorkspace(t *testing.T, dir, version string) *workspace {
-	scratch := t.TempDir()
-	w := &workspace{t, dir, version, filepath.Join(scratch, "bazelrc"), filepath.Join(scratch, "log.json")}
-	outputBase := filepath.Join(scratch, "output")
-	check(t, writeFile(w.rc, fmt.Sprintf(`startup --output_base=%s --max_idle_secs=600
-common --noshow_progress --color=no
-build --symlink_prefix=%s/ --test_output=errors
-build:log --execution_log_json_file=%s
-`, outputBase, filepath.Join(scratch, "links"), w.log)))
+// resetRC writes the settings that all tests start from.
+func (w *workspace) resetRC() {
+	// The JVM's optimizing compiler costs a short-lived server more than it saves.
 	// The sandbox has its own /tmp, which would hide a checkout that lies there.
-	w.configure("build --sandbox_add_mount_pair=" + checkout)
-	t.Cleanup(func() {
-		w.bazel("shutdown")
-		// Bazel leaves read-only folders, which only root could remove.
-		check(t, filepath.WalkDir(outputBase, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				err = os.Chmod(path, 0o777)
-			}
-			return err
-		}))
+	check(w.t, writeFile(w.rc(), fmt.Sprintf(`startup --output_base=%s --max_idle_secs=600
+startup --host_jvm_args=-XX:TieredStopAtLevel=1
+common --noshow_progress --color=no
+build --symlink_prefix=%s/ --test_output=errors --sandbox_add_mount_pair=%s
+build:log --execution_log_json_file=%s
+`, w.outputBase(), filepath.Join(w.state, "links"), checkout, w.log())))
+}
+
+// close ends the server, and makes its read-only folders removable.
+func (w *workspace) close() error {
+	if said, err := w.command(w.dir, "shutdown").CombinedOutput(); err != nil {
+		return fmt.Errorf("bazel shutdown: %w\n%s", err, said)
+	}
+	return filepath.WalkDir(w.outputBase(), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			err = os.Chmod(path, 0o777)
+		}
+		return err
 	})
-	return w
 }
 
 // configure adds a line to the workspace's bazelrc.
 func (w *workspace) configure(line string) {
-	lines, err := os.ReadFile(w.rc)
+	lines, err := os.ReadFile(w.rc())
 	check(w.t, err)
-	check(w.t, writeFile(w.rc, string(lines)+line+"\n"))
-}
-
-// shareGoBuilds lets the workspace reuse the Go code that others have compiled.
-// Without cgo, all tools share one build of the standard library.
-func (w *workspace) shareGoBuilds() {
-	w.configure("build --incompatible_strict_action_env --disk_cache=" + diskCache)
-	if strings.HasPrefix(w.version, "7.") {
-		w.configure("build --@@rules_go~//go/config:pure")
-	}
+	check(w.t, writeFile(w.rc(), string(lines)+line+"\n"))
 }
 
 func (w *workspace) write(name, content string) {
@@ -136,7 +137,7 @@ func (w *workspace) write(name, content string) {
 
 // command prepares to run Bazel in dir, a folder of the workspace.
 func (w *workspace) command(dir string, args ...string) *exec.Cmd {
-	cmd := command(dir, filepath.Join(checkout, "bazelw"), append([]string{"--bazelrc=" + w.rc}, args...)...)
+	cmd := command(dir, filepath.Join(checkout, "bazelw"), append([]string{"--bazelrc=" + w.rc()}, args...)...)
 	cmd.Env = append(cmd.Environ(), "USE_BAZEL_VERSION="+w.version)
 	return cmd
 }
@@ -147,9 +148,11 @@ func (w *workspace) bazel(args ...string) string {
 }
 
 // newPrebuiltWorkspace makes a module that registers the packer as a prebuilt
-// toolchain, and depends on a second module, @art.
+// toolchain, and depends on a second module, @art. Its output base starts empty.
 func newPrebuiltWorkspace(t *testing.T, version string) *workspace {
-	w := openWorkspace(t, t.TempDir(), version)
+	w := &workspace{t, t.TempDir(), version, t.TempDir()}
+	w.resetRC()
+	t.Cleanup(func() { check(t, w.close()) })
 	check(t, os.CopyFS(w.dir, os.DirFS("testdata/workspace")))
 	check(t, os.Link(packer, filepath.Join(w.dir, "packer")))
 	w.write("MODULE.bazel", fmt.Sprintf(`
@@ -160,5 +163,36 @@ bazel_dep(name = "art")
 local_path_override(module_name = "art", path = "art")
 register_toolchains("//:prebuilt")
 `, checkout))
+	return w
+}
+
+var sourceWorkspace *workspace
+
+// emptySourceWorkspace returns an empty folder for a module that compiles Go.
+// Its users share a server, and so take turns: a new one would fetch and
+// analyse all Go modules again.
+func emptySourceWorkspace(t *testing.T) *workspace {
+	if sourceWorkspace == nil {
+		sourceWorkspace = &workspace{nil, filepath.Join(scratch, "module"), defaultVersion(t), filepath.Join(scratch, "state")}
+	}
+	w := sourceWorkspace
+	w.t = t
+	// The folder itself stays, as the server runs in it.
+	check(t, os.MkdirAll(w.dir, 0o777))
+	entries, err := os.ReadDir(w.dir)
+	check(t, err)
+	for _, entry := range entries {
+		check(t, os.RemoveAll(filepath.Join(w.dir, entry.Name())))
+	}
+	t.Cleanup(func() {
+		// Bazel can be shut down only from a module.
+		w.write("MODULE.bazel", "")
+	})
+	w.resetRC()
+	w.configure("build --incompatible_strict_action_env --disk_cache=" + diskCache)
+	if strings.HasPrefix(w.version, "7.") {
+		// Without cgo, all tools share one build of the standard library.
+		w.configure("build --@@rules_go~//go/config:pure")
+	}
 	return w
 }
