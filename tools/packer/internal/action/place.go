@@ -142,7 +142,7 @@ func (a *assigner) assign(in input, file formats.File) error {
 		return nil
 	}
 	if refusing != nil {
-		return fmt.Errorf(`%s, in %s, is added by the build; in the manifest, give the source %q "generated: true" or, if the file stands in for another, "converted"`,
+		return fmt.Errorf(`%s, in %s, is added by the build; in the manifest, give the source %q "converted", as in {tga: dds}, if the file ships in place of another, and otherwise "generated: true"`,
 			place, in.label, refusing.Dir)
 	}
 	dirs := make([]string, len(a.Sources))
