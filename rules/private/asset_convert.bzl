@@ -74,14 +74,14 @@ asset_convert = rule(
     implementation = _asset_convert_impl,
     doc = """Runs a tool once for each file, with no shell: `a/b.tga` gives `a/b.dds`.
 
-The result for a file from outside this package's folder goes below `NAME/`.""",
+The result for a file from outside this package's folder goes below `NAME/`. The tool gets no environment variables.""",
     attrs = {
         "arguments": attr.string_list(
             default = ["{in}", "{out}"],
-            doc = "`{in}`, `{out}`, `{out_dir}` and `$(execpath LABEL)` of `data` become paths.",
+            doc = "The tool's arguments. `{in}`, `{out}`, `{out_dir}` and `$(execpath LABEL)` of a label in `data` become paths.",
         ),
         "data": attr.label_list(allow_files = True, doc = "Further files that the tool reads."),
-        "extension": attr.string(mandatory = True, doc = "That of the results."),
+        "extension": attr.string(mandatory = True, doc = "The extension of the results."),
         "srcs": attr.label_list(allow_files = True, doc = "The files to convert."),
         "tool": attr.label(mandatory = True, allow_files = True, executable = True, cfg = "exec", doc = "An executable file, or a target with its runfiles."),
     },

@@ -16,6 +16,7 @@ visibility("//rules/...")
 # The value of each attribute that leaves its key to the packer's default.
 _UNSET = {
     "allow_empty": False,
+    "converted": {},
     "dedup": True,
     "exclude": [],
     "include": [],
@@ -28,6 +29,8 @@ _UNSET = {
 }
 
 def _as_strings(value):
+    if type(value) == "dict":
+        return [word for pair in value.items() for word in pair]
     return value if type(value) == "list" else [str(value)]
 
 def _format_keys(ctx):
@@ -106,6 +109,7 @@ _asset_pack = rule(
     implementation = _asset_pack_impl,
     attrs = GLOB_ATTRS | {
         "allow_empty": attr.bool(),
+        "converted": attr.string_dict(),
         "dedup": attr.bool(default = True),
         "dir": attr.string(),
         "exclude": attr.string_list(),
@@ -136,12 +140,12 @@ def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", 
       name: The target.
       out: The archive. Its extension chooses the format.
       dir: The folder, from this package, whose tree becomes the archive's root.
-      srcs: The files to take from `dir`. By default all, under the guards of `asset_packs`.
+      srcs: The files to take from `dir`. Leave it out to take them all, with the checks of `asset_packs`.
       extra_srcs: The targets with files from elsewhere.
       format: `"zip"`, for an extension of your own.
       shards: The number of actions that compress it.
-      **kwargs: The manifest's `allow_empty`, `dedup`, `exclude`, `include`, `level`, `max_size`, `min_gain`,
-        `names`, `prefix` and `timestamp`.
+      **kwargs: The manifest's `allow_empty`, `converted`, `dedup`, `exclude`, `include`, `level`, `max_size`,
+        `min_gain`, `names`, `prefix` and `timestamp`.
     """
 
     # A macro cannot look into a select(), so the rule then picks from the whole package.

@@ -79,17 +79,19 @@ def run_step(ctx, step, params, *, inputs, output, mnemonic, progress_message, c
       progress_message: As for `run_packer`.
       cores: How many Bazel reserves: 1, 2 or 4. Each step has four threads, so that all share their workers.
     """
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
     params.add(step, format = "step=%s").add(output, format = "output=%s")
     params.use_param_file("@%s", use_always = True)
     ctx.actions.run(
-        executable = ctx.toolchains[TOOLCHAIN_TYPE].packer,
+        executable = toolchain.packer,
         arguments = ["action", "archive", "-j", "4", params],
         inputs = inputs,
         outputs = [output],
         execution_requirements = {
             "requires-worker-protocol": "json",
             "supports-path-mapping": "1",
-            "supports-workers": "1",
+            # Mapped paths exist only in a sandbox, and Bazel 7 would give the worker none.
+            "supports-workers": "0" if toolchain.maps_paths else "1",
             "worker-key-mnemonic": "AssetPacker",
         },
         mnemonic = mnemonic,

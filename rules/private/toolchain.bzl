@@ -5,11 +5,12 @@ visibility("//rules/...")
 TOOLCHAIN_TYPE = Label("//rules:toolchain_type")
 
 def _packer_impl(ctx):
-    return [platform_common.ToolchainInfo(packer = ctx.executable.packer)]
+    return [platform_common.ToolchainInfo(packer = ctx.executable.packer, maps_paths = ctx.attr.maps_paths)]
 
 _packer = rule(
     implementation = _packer_impl,
     attrs = {
+        "maps_paths": attr.bool(),
         "packer": attr.label(mandatory = True, allow_single_file = True, executable = True, cfg = "exec"),
     },
     provides = [platform_common.ToolchainInfo],
@@ -26,7 +27,12 @@ def packer_toolchain(name, packer, exec_compatible_with = [], **kwargs):
     """
 
     # Manual, or `//...` would fetch the binaries of all other platforms too.
-    _packer(name = name + ".packer", packer = packer, tags = ["manual"])
+    _packer(
+        name = name + ".packer",
+        maps_paths = select({Label(":maps_paths"): True, "//conditions:default": False}),
+        packer = packer,
+        tags = ["manual"],
+    )
     native.toolchain(
         name = name,
         exec_compatible_with = exec_compatible_with,
