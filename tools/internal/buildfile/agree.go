@@ -2,6 +2,7 @@ package buildfile
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -75,31 +76,33 @@ func checkFolders(pack manifest.Pack, w Written) error {
 
 func checkDeclared(m *manifest.Manifest, declared []string) error {
 	var problems formats.Problems
-	unmatched := slices.Clone(declared)
-	take := func(matches func(string) bool) (string, bool) {
-		i := slices.IndexFunc(unmatched, matches)
-		if i < 0 {
-			return "", false
+	hasIndex := false
+	unmatched := map[string][]string{} // by the pack's name, in lower case
+	for _, name := range declared {
+		if name == fores.IndexName {
+			hasIndex = true
+		} else {
+			key := strings.ToLower(TargetName(name))
+			unmatched[key] = append(unmatched[key], name)
 		}
-		name := unmatched[i]
-		unmatched = slices.Delete(unmatched, i, i+1)
-		return name, true
 	}
-	_, hasIndex := take(func(name string) bool { return name == fores.IndexName })
 	if hasIndex && len(m.Index) == 0 {
 		problems.Addf("%s has no index, but BUILD does; remove index = True, or add an index to the manifest", m.Path)
 	} else if !hasIndex && len(m.Index) > 0 {
 		problems.Addf("%s has an index, but BUILD does not; write index = True in asset_packs", m.Path)
 	}
 	for _, pack := range m.Packs {
-		name, found := take(func(name string) bool { return strings.EqualFold(TargetName(name), pack.Name) })
-		if !found {
+		key := strings.ToLower(pack.Name)
+		if len(unmatched[key]) == 0 {
 			problems = append(problems, pack.At.Errorf("BUILD lacks the pack %s; add %s to packs", pack.Name, packsEntry(pack)))
-		} else if name != pack.FileName() {
+			continue
+		}
+		if name := unmatched[key][0]; name != pack.FileName() {
 			problems = append(problems, pack.At.Errorf("BUILD has another file name for %s; write %q in place of %q", pack.Name, pack.FileName(), name))
 		}
+		unmatched[key] = unmatched[key][1:]
 	}
-	for _, name := range unmatched {
+	for _, name := range sortedSet(slices.Concat(slices.Collect(maps.Values(unmatched))...)) {
 		problems.Addf("%s lacks a pack that BUILD has; remove %q from packs, or add it to the manifest", m.Path, name)
 	}
 	return problems.Err()

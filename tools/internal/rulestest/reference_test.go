@@ -102,7 +102,10 @@ func attributeRow(t *testing.T, name, doc, value string) string {
 	return fmt.Sprintf("| `%s` | %s | %s |\n", name, unwrap(doc), value)
 }
 
-func code(expression build.Expr) string { return "`" + build.FormatString(expression) + "`" }
+// code keeps an expression on one line, as a table needs.
+func code(expression build.Expr) string {
+	return "`" + strings.NewReplacer("[\n    ", "[", ",\n    ", ", ", ",\n]", "]").Replace(build.FormatString(expression)) + "`"
+}
 
 // unwrap puts each paragraph on one line.
 func unwrap(text string) string {
