@@ -12,6 +12,7 @@ import (
 
 // TestManyConversions reads from the execution log what each kind of edit runs.
 func TestManyConversions(t *testing.T) {
+	t.Parallel()
 	const textures, script = 1000, "#!/bin/sh\nread -r pixels <\"$1\"\necho \"DDS $pixels\" >\"$2\"\n"
 	cache := startRemoteCache(t)
 	checkOut := func() *workspace {

@@ -6,4 +6,7 @@
 // [github.com/rogpeppe/go-internal/testscript] with the commands that
 // script_test.go adds. Each script runs in a package of its own, and all those
 // of one test share a module and its Bazel server.
+//
+// The tests that compile Go take turns on one server. Those with a prebuilt
+// packer each have their own, and run in parallel.
 package bazel

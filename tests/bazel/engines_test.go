@@ -32,6 +32,7 @@ func engine(dir, program string, args ...string) *exec.Cmd {
 
 // TestEngines has LÖVE and Godot read back the ZIPs that Bazel built from a manifest.
 func TestEngines(t *testing.T) {
+	t.Parallel()
 	files := map[string][]byte{
 		"conf.lua":             engineScript(t, "headless.lua"),
 		"main.lua":             engineScript(t, "dump.lua"),
