@@ -70,8 +70,8 @@ func buildCatalog(count int, entryAt func(i int) Entry) catalog {
 }
 
 // encode returns the catalog as it is stored at offset.
-func (c catalog) encode(offset int64, compression Compression) ([]byte, catalogLocation) {
-	stored, codec := compression.encode(c.data)
+func (c catalog) encode(offset int64, compression Compression, threads int) ([]byte, catalogLocation) {
+	stored, codec := compression.encode(c.data, threads)
 	return stored, catalogLocation{uint64(offset), uint64(len(stored)), uint64(len(c.data)), codec, uint32(c.count), c.contentHash()}
 }
 

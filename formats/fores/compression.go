@@ -16,11 +16,9 @@ func DefaultCompression() Compression { return Compression{Level: 6, MinGain: 5}
 func (c Compression) check() error { return codec.Compression(c).Check() }
 
 // encode returns a catalog or an index body as it is to be stored.
-func (c Compression) encode(data []byte) ([]byte, Codec) {
-	if compression := codec.Compression(c); compression.WorthTrying(data) {
-		if stream, pays := compression.Deflate(nil, data, codec.Zlib); pays {
-			return stream, Deflated
-		}
+func (c Compression) encode(data []byte, threads int) ([]byte, Codec) {
+	if stream, pays := codec.Compression(c).DeflateTable(data, threads); pays {
+		return stream, Deflated
 	}
 	return data, Stored
 }

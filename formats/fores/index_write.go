@@ -61,7 +61,7 @@ func WriteIndex(out io.Writer, packs []Pack, compression Compression) error {
 		b = le.AppendUint64(b, entry.Hash)
 		b = le.AppendUint64(b, uint64(entry.source()))
 	}
-	stored, codec := compression.encode(body)
+	stored, codec := compression.encode(body, 0)
 
 	header := le.AppendUint64(startRecord(IndexMagic), listHash)
 	header = le.AppendUint64(header, indexHeaderSize)

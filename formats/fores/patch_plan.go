@@ -66,7 +66,7 @@ func PlanPatch(ctx context.Context, pair, target *Reader, options PatchOptions) 
 		return nil, err
 	}
 	plan.copies, plan.from = copies[kept:], plan.from+storedSize(copies[:kept])
-	plan.catalog, plan.commit.catalog = newCatalog(entries).encode(plan.from+plan.CopySize(), options.Compression)
+	plan.catalog, plan.commit.catalog = newCatalog(entries).encode(plan.from+plan.CopySize(), options.Compression, options.Threads)
 	plan.commit.catalogHash = fnv.Sum(plan.catalog)
 	return plan, nil
 }

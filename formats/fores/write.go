@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/fnv"
 	"github.com/rules-pak/rules_pak/internal/codec"
+	"github.com/rules-pak/rules_pak/internal/fnv"
 	"github.com/rules-pak/rules_pak/internal/pipeline"
 )
 
@@ -60,7 +60,7 @@ func write(ctx context.Context, out formats.Output, files []formats.File, option
 			entry.Codec = Deflated
 		}
 		return entry
-	}).encode(data.End, options.Compression)
+	}).encode(data.End, options.Compression, options.Threads)
 	if _, err := out.WriteAt(stored, data.End); err != nil {
 		return 0, err
 	}

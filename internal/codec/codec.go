@@ -3,7 +3,7 @@
 //
 //	AppendHeader  piece  piece ... last piece  Adler-32, big-endian
 //
-// Each piece comes from [Encoder.AppendPiece] or [AppendStored].
+// Each piece comes from [Compression.TryPiece] or [AppendStored].
 //
 // The bytes are the same on every platform. The compressor has floating-point
 // size estimates, but the only products in them that a compiler may fuse with an

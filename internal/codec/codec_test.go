@@ -17,7 +17,6 @@ import (
 
 // stream joins pieces of the given size into a zlib stream, storing every third.
 func stream(level int, data []byte, pieceSize int) []byte {
-	encoder := NewEncoder(level)
 	out := AppendHeader(nil, level)
 	adler := uint32(AdlerStart)
 	for at, last := 0, false; !last; at += pieceSize {
@@ -26,7 +25,7 @@ func stream(level int, data []byte, pieceSize int) []byte {
 		if at/pieceSize%3 == 2 {
 			out = AppendStored(out, piece, last)
 		} else {
-			out = encoder.AppendPiece(out, data[max(0, at-WindowSize):at], piece, last)
+			out, _ = Compression{Level: level}.TryPiece(out, data[max(0, at-WindowSize):at], piece, last)
 		}
 		adler = CombineAdler(adler, Adler(piece), int64(len(piece)))
 	}

@@ -1,8 +1,11 @@
 package codec
 
 import (
+	"context"
 	"fmt"
-	"sync"
+	"slices"
+
+	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
 // MaxLevel is the level that compresses hardest.
@@ -30,40 +33,66 @@ func (c Compression) Pays(storedSize, size int64) bool {
 	return storedSize < size-size*int64(c.MinGain)/100
 }
 
-// WorthTrying reports whether there is hope that deflating a whole file pays.
-func (c Compression) WorthTrying(data []byte) bool {
-	const minSize = 64
-	return len(data) >= minSize && Compressible(data, c.Level, c.MinGain)
+// An Attempt is a whole file that may be worth deflating.
+type Attempt struct {
+	Compression
+	data   []byte
+	method method
 }
 
-// Deflate returns a whole file as a stream in buf, if that pays. The level must not be 0.
-func (c Compression) Deflate(buf, data []byte, frame Frame) (_ []byte, pays bool) {
-	buf = c.appendPiece(frame.AppendHeader(buf[:0], c.Level), nil, data, true)
-	if !c.Pays(int64(len(buf)+frame.trailerSize()), int64(len(data))) {
+// Sample reports whether there is hope that deflating a whole file pays.
+func (c Compression) Sample(data []byte) (_ Attempt, hopeful bool) {
+	const minSize = 64
+	if len(data) < minSize {
+		return Attempt{}, false
+	}
+	m := c.chooseMethod(data)
+	return Attempt{c, data, m}, m != skip
+}
+
+// Deflate returns the file as a stream in buf, if that pays.
+func (a Attempt) Deflate(buf []byte, frame Frame) (_ []byte, pays bool) {
+	buf = appendPiece(a.flateLevel(a.method, len(a.data)), frame.AppendHeader(buf[:0], a.Level), nil, a.data, true)
+	if !a.Pays(int64(len(buf)+frame.trailerSize()), int64(len(a.data))) {
 		return buf, false
 	}
-	return frame.AppendTrailer(buf, frame.Sum(data)), true
+	return frame.AppendTrailer(buf, frame.Sum(a.data)), true
 }
 
-// TryPiece is [Encoder.AppendPiece], but appends nothing if a sample shows no
-// hope of a gain. The level must not be 0.
+// TryPiece appends piece as deflate blocks that end on a byte boundary, or
+// nothing if a sample shows no hope of a gain. window holds up to WindowSize bytes
+// that precede the piece in its stream, and the last piece ends the stream's
+// blocks. The level must not be 0.
 func (c Compression) TryPiece(dst, window, piece []byte, last bool) (_ []byte, tried bool) {
+	m := c.chooseMethod(piece)
 	// The sample cannot see repeats of the window, which may be all of a short piece.
-	leansOnWindow := len(window) > 0 && len(piece) < 4*WindowSize
-	if !leansOnWindow && !Compressible(piece, c.Level, c.MinGain) {
+	if m < sparseMatches && len(window) > 0 && len(piece) < 4*WindowSize {
+		m = sparseMatches
+	}
+	if m == skip {
 		return dst, false
 	}
-	return c.appendPiece(dst, window, piece, last), true
+	return appendPiece(c.flateLevel(m, len(piece)), dst, window, piece, last), true
 }
 
-// Encoders are large and slow to make, so they are kept, by level.
-var encoders [MaxLevel + 1]sync.Pool
-
-func (c Compression) appendPiece(dst, window, piece []byte, last bool) []byte {
-	encoder, pooled := encoders[c.Level].Get().(*Encoder)
-	if !pooled {
-		encoder = NewEncoder(c.Level)
+// DeflateTable returns a catalog or the like as a zlib stream, if that pays.
+// Nothing else is left to do by then, so it is cut into parts for all threads.
+func (c Compression) DeflateTable(table []byte, threads int) (_ []byte, pays bool) {
+	const partSize = PieceSize / 4
+	attempt, hopeful := c.Sample(table[:min(len(table), partSize)])
+	if !hopeful {
+		return nil, false
 	}
-	defer encoders[c.Level].Put(encoder)
-	return encoder.AppendPiece(dst, window, piece, last)
+	if len(table) <= partSize {
+		return attempt.Deflate(nil, Zlib)
+	}
+	parts := make([][]byte, (len(table)+partSize-1)/partSize)
+	_ = parallel.Each(context.Background(), threads, len(parts), func(i int, buf *[]byte) error { // no part can fail
+		start, end := i*partSize, min((i+1)*partSize, len(table))
+		*buf = appendPiece(c.flateLevel(bestMatches, end-start), (*buf)[:0], table[max(start-WindowSize, 0):start], table[start:end], end == len(table))
+		parts[i] = slices.Clone(*buf)
+		return nil
+	})
+	stream := slices.Concat(slices.Concat([][]byte{AppendHeader(nil, c.Level)}, parts, [][]byte{Zlib.AppendTrailer(nil, Adler(table))})...)
+	return stream, c.Pays(int64(len(stream)), int64(len(table)))
 }

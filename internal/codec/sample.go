@@ -2,112 +2,138 @@ package codec
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 )
 
-// Gains are shares of the data, in parts of whole.
+// A method is a way to deflate, which suits one kind of data.
+type method int
+
+const (
+	// skip is for data that is close to noise throughout, as PNG and Ogg are.
+	skip method = iota
+	// huffmanOnly is for uneven byte frequencies with few repeats, as in audio.
+	huffmanOnly
+	// sparseMatches is for repeats with long stretches between them, as in meshes.
+	sparseMatches
+	// denseMatches is for tables of numbers, in which short repeats abound.
+	denseMatches
+	// bestMatches is for text, which gains most from a longer search.
+	bestMatches
+)
+
+// chooseMethod estimates what data, a piece or a whole small file, would gain
+// from uneven byte frequencies and from repeats. That takes a twentieth of the time
+// of finding out. It decides in integer arithmetic, from its arguments alone.
+func (c Compression) chooseMethod(data []byte) method {
+	const (
+		minSampledSize = 256
+		// The estimates cannot tell a smaller percentage from chance.
+		minEstimatedGain = 3
+		// Searching takes two thirds of the time, and must earn it.
+		minSearchedGain = 5
+		minSparseBits   = 6 * whole
+		// With fewer bits to a byte, what counts is matches too long to probe for.
+		minProbedBits = 3 * whole
+	)
+	switch {
+	case c.Level == 0 || c.MinGain >= 100:
+		return skip
+	case len(data) < minSampledSize:
+		return bestMatches
+	}
+	// A large MinGain does not raise the bar: it applies to the file, and this
+	// may be its worst piece. The slow levels find more than the estimates do.
+	wanted := len(data) * min(c.MinGain, 5) / 100
+	if c.Level > lastFastLevel {
+		wanted /= 4
+	}
+	fromSkew := skewGain(data)
+	bitsPerByte := int(8 * whole * int64(len(data)-fromSkew) / int64(len(data)))
+	found, searched := longRepeats, (len(data)-fromSkew)*minSearchedGain/100
+	switch {
+	case bitsPerByte < minProbedBits:
+	case fromSkew >= wanted || c.MinGain < minEstimatedGain:
+		found = findRepeats(data, bitsPerByte, searched)
+		if found == fewRepeats && fromSkew >= searched && len(data) > sampledBlockSize {
+			return huffmanOnly
+		}
+	default:
+		// Some bytes, such as padding, count for both estimates.
+		if found = findRepeats(data, bitsPerByte, wanted-fromSkew/2); found == fewRepeats {
+			return skip
+		}
+	}
+	switch {
+	case found == shortRepeats:
+		return denseMatches
+	case bitsPerByte >= minSparseBits:
+		return sparseMatches
+	case bytes.Count(data, []byte{0}) > len(data)/8:
+		return denseMatches
+	}
+	return bestMatches
+}
+
+// Numbers of bits, and logarithms, are in parts of whole.
 const whole = 1 << 16
 
-// Compressible reports whether deflating data, a piece or a whole small file,
-// is worth a try. It says no only to data that looks like noise throughout, as
-// PNG and Ogg do, and decides in integer arithmetic from its arguments alone.
-func Compressible(data []byte, level, minGain int) bool {
-	if level == 0 || minGain >= 100 {
-		return false
+const (
+	sampledBlockSize = 16 << 10 // about as much as gets one Huffman code
+	stripeSize       = 64
+	sampleSize       = 32 * stripeSize
+)
+
+// skewGain estimates the bytes that Huffman codes would save.
+func skewGain(data []byte) (gain int) {
+	for left := (len(data) + sampledBlockSize - 1) / sampledBlockSize; left > 0; left-- {
+		n := len(data) / left
+		gain, data = gain+max(blockSkewGain(data[:n]), 0), data[n:]
 	}
-	// Samples cannot tell a smaller gain from chance.
-	const minSampledGain = 3
-	if minGain < minSampledGain || len(data) < 4*sampleSize {
-		return true
-	}
-	// The estimates are rough, so half the gain is enough. A large minGain does
-	// not raise the bar: it applies to the file, and this may be its worst piece.
-	enough := int64(min(minGain, 5)) * whole / 100 / 2
-	if level > lastFastLevel {
-		enough /= 2
-	}
-	return hasSkew(data, enough) || hasRepeats(data, enough)
+	return gain
 }
 
-const sampleSize = 256
-
-// hasSkew estimates whether uneven byte frequencies save enough, from short
-// samples at even distances. Each is judged alone, so that a small stretch of
-// padding or text is not drowned by the noise around it.
-func hasSkew(data []byte, enough int64) bool {
-	const (
-		minSamples = 64
-		maxStride  = 2039 // a prime, so that records of no usual size hide from it
-	)
-	stride := min(max(len(data)/minSamples, sampleSize), maxStride)
-	lastStart := len(data) - sampleSize
-	samples := (lastStart+stride-1)/stride + 1
-	var gain int64
-	for i := range samples {
-		sample := (*[sampleSize]byte)(data[min(i*stride, lastStart):])
-		// Noise has 2^7 equal pairs, and each doubling is worth up to a bit per byte.
-		// The floor keeps a shuffled table, which has none, from cancelling real gains.
-		gain += (log2(max(equalPairs(sample), 96)) - 7*whole) / 8
-		if gain >= enough*int64(samples) {
-			return true
+// blockSkewGain returns a block's size, less its entropy and the table of its
+// code. It counts the bytes of stripes at even distances.
+func blockSkewGain(block []byte) int {
+	var counts [256]uint16
+	counted := min(len(block), sampleSize)
+	if len(block) <= sampleSize {
+		for _, value := range block {
+			counts[value]++
+		}
+	} else {
+		for i := range sampleSize / stripeSize {
+			stripe := (*[stripeSize]byte)(block[i*len(block)/(sampleSize/stripeSize):])
+			for j := 0; j <= stripeSize-4; j += 4 {
+				counts[stripe[j]]++
+				counts[stripe[j+1]]++
+				counts[stripe[j+2]]++
+				counts[stripe[j+3]]++
+			}
 		}
 	}
-	return false
-}
-
-func equalPairs(sample *[sampleSize]byte) int {
-	var seen [256]uint8
-	pairs := 0
-	for _, b := range sample {
-		pairs += int(seen[b])
-		seen[b]++
+	entropy, used := int(timesLog2[counted]), 0
+	for _, count := range &counts {
+		entropy -= int(timesLog2[count])
+		used += int(min(count, 1))
 	}
-	return pairs
+	// A sample looks more uneven than its block, by 1 / (2 ln 2) bits for each value.
+	const chanceBits = whole * 72 / 100
+	// A Huffman code has whole bits, and so misses the entropy by a little.
+	const roundingBits = whole / 40
+	const emptyTableSize, valuesPerTableByte = 16, 5
+	size := int64(len(block))
+	blockBits := (int64(entropy)*size+int64(used)*chanceBits*(size-int64(counted)))/int64(counted) + size*roundingBits
+	return len(block) - int(blockBits/whole/8) - emptyTableSize - used/valuesPerTableByte
 }
 
-// log2 is exact at powers of two and straight between them, in parts of whole.
-func log2(n int) int64 {
-	exponent := bits.Len(uint(n)) - 1
-	return int64(exponent-1)*whole + int64(n)*whole>>exponent
-}
-
-// hasRepeats estimates whether matches save enough in data whose bytes are evenly
-// spread. It looks only at anchors, the places of a few byte values, since a
-// repeat has its anchors where the original has. Short data gets more values.
-func hasRepeats(data []byte, enough int64) bool {
-	const wantedAnchors, minValues, maxValues = 256, 3, 16
-	values := min(max(wantedAnchors*256/len(data), minValues), maxValues)
-	var repeated int64
-	for v := range values {
-		repeated += int64(repeatedBytes(data, byte(0x9d+37*v)))
+// timesLog2 holds n·log2(n). Its logarithm is exact at powers of two, and a
+// parabola between them that is off by under 0.01.
+var timesLog2 = func() (table [sampleSize + 1]int32) {
+	for n := int64(1); n <= sampleSize; n++ {
+		exponent := int64(bits.Len64(uint64(n)) - 1)
+		fraction := n*whole>>exponent - whole
+		table[n] = int32(n * (exponent*whole + fraction + fraction*(whole-fraction)/whole*346/1000))
 	}
-	return repeated*whole/int64(values) >= enough*int64(len(data))
-}
-
-// repeatedBytes counts the bytes that lead up to an anchor whose word is in the window already.
-func repeatedBytes(data []byte, anchor byte) int {
-	const (
-		wordSize = 4
-		slotBits = 9
-		// Noise never goes this far without an anchor, but a short repeated pattern can.
-		longGap = 4096
-	)
-	var wordEnds [1 << slotBits]int32 // by the word's hash
-	repeated := 0
-	for at, end := 0, len(data)-wordSize+1; at < end; at++ {
-		gap := bytes.IndexByte(data[at:end], anchor)
-		if gap < 0 {
-			gap = end - 1 - at
-		}
-		at += gap
-		word := binary.LittleEndian.Uint32(data[at:])
-		slot := word * 0x9e3779b1 >> (32 - slotBits)
-		before := int(wordEnds[slot]) - wordSize
-		if gap > longGap || before >= 0 && at-before <= WindowSize && binary.LittleEndian.Uint32(data[before:]) == word {
-			repeated += gap + 1
-		}
-		wordEnds[slot] = int32(at + wordSize)
-	}
-	return repeated
-}
+	return table
+}()

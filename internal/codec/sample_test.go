@@ -47,22 +47,27 @@ var kinds = map[string]func(seed byte, n int) []byte{
 	},
 }
 
-func TestSamplingCostsNoGain(t *testing.T) {
-	encoder := NewEncoder(6)
+func isTried(data []byte, level, minGain int) bool {
+	_, hopeful := Compression{level, minGain}.Sample(data)
+	return hopeful
+}
+
+// Only a file that would barely reach the gain may be passed over.
+func TestSamplingCostsNoRealGain(t *testing.T) {
 	for name, kind := range kinds {
 		gainful := 0
 		for seed, size := range []int{1500, 4000, 9000, 20_000, 70_000, 300_000, PieceSize} {
-			for _, percent := range []int{7, 12, 30, 100} {
+			for _, percent := range []int{9, 15, 30, 100} {
 				part := kind(byte(seed), size*percent/100)
 				around := fixture.Noise(byte(100+seed), size-len(part))
 				for _, at := range []int{0, len(around) / 3, len(around)} {
 					data := slices.Insert(slices.Clone(around), at, part...)
-					deflated := Overhead + len(encoder.AppendPiece(nil, nil, data, true))
-					if deflated >= size-size*5/100 {
+					deflated := Overhead + len(appendPiece(6, nil, nil, data, true))
+					if deflated >= size-size*7/100 {
 						continue
 					}
 					gainful++
-					if !Compressible(data, 6, 5) {
+					if !isTried(data, 6, 5) {
 						t.Errorf("%d%% %s at %d: passed over, but %d bytes deflate to %d", percent, name, at, size, deflated)
 					}
 				}
@@ -77,9 +82,40 @@ func TestSamplingCostsNoGain(t *testing.T) {
 func TestSamplingPassesOverNoise(t *testing.T) {
 	for seed, size := range []int{2000, 5000, 20_000, 100_000, PieceSize} {
 		for _, level := range []int{1, 6, 9} {
-			if Compressible(fixture.Noise(byte(seed), size), level, 5) {
+			if isTried(fixture.Noise(byte(seed), size), level, 5) {
 				t.Errorf("level %d tries %d bytes of noise", level, size)
 			}
+		}
+	}
+}
+
+// As in small PNGs and in Ogg, whose headers repeat and whose bytes are a little uneven.
+func TestSamplingPassesOverSmallGains(t *testing.T) {
+	for seed, size := range []int{600, 2000, 5000, 20_000, 100_000, PieceSize} {
+		data := narrowed(byte(seed), size, 220)
+		for at := 0; at+8 < size; at += 1500 {
+			clear(data[at : at+8])
+		}
+		if isTried(data, 6, 5) {
+			t.Errorf("%d bytes are tried, and deflate to %d", size, deflatedSize(6, nil, data))
+		}
+	}
+}
+
+func TestEachKindOfDataGetsItsMethod(t *testing.T) {
+	const size = 100_000
+	var numbers []byte
+	for _, n := range fixture.Noise(1, size/4) {
+		numbers = append(numbers, n%64, 0, 0, 0)
+	}
+	for want, data := range map[method][]byte{
+		huffmanOnly:   narrowed(1, size, 100),
+		sparseMatches: repeated(fixture.Noise(1, 20_000), size),
+		denseMatches:  numbers,
+		bestMatches:   fixture.Prose(1, size),
+	} {
+		if got := (Compression{6, 5}).chooseMethod(data); got != want {
+			t.Errorf("got method %d, want %d", got, want)
 		}
 	}
 }
@@ -100,7 +136,7 @@ func TestSamplingAtItsEdges(t *testing.T) {
 	}{
 		{"level 0 stores", fixture.Prose(1, size), 0, 5, false},
 		{"nothing gains everything", fixture.Prose(1, size), 6, 100, false},
-		{"skew after shuffled tables", append(tables, narrowed(1, size, 140)...), 6, 5, true},
+		{"skew after shuffled tables", append(tables, narrowed(1, size, 120)...), 6, 5, true},
 		{"any gain", fixture.Noise(1, size), 6, 0, true},
 		{"1.5% gain is not 5%", narrowed(1, size, 235), 6, 5, false},
 		{"1.5% gain is 1%", narrowed(1, size, 235), 6, 1, true},
@@ -108,16 +144,16 @@ func TestSamplingAtItsEdges(t *testing.T) {
 		{"a poor piece of a file that may gain 50%", narrowed(1, size, 150), 6, 50, true},
 	}
 	for _, test := range tests {
-		if got := Compressible(test.data, test.level, test.minGain); got != test.want {
+		if got := isTried(test.data, test.level, test.minGain); got != test.want {
 			t.Errorf("%s: got %v", test.name, got)
 		}
 	}
 }
 
-func BenchmarkCompressible(b *testing.B) {
+func BenchmarkSample(b *testing.B) {
 	data := fixture.Noise(1, PieceSize)
 	b.SetBytes(PieceSize)
 	for b.Loop() {
-		Compressible(data, 6, 5)
+		isTried(data, 6, 5)
 	}
 }

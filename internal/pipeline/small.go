@@ -81,11 +81,11 @@ func (w *writer) encodeRun(run *chunk.Chunk, s *slot) error {
 // encodeFile returns the payload of file i, or else an earlier file that has the same.
 func (w *writer) encodeFile(i int, data []byte, s *slot) (stored []byte, twin int) {
 	payload, first := &w.payloads[i], w.claim(i)
-	if w.WorthTrying(data) {
+	if attempt, hopeful := w.Sample(data); hopeful {
 		if w.isTwin(first, i, data) {
 			return nil, first
 		}
-		if s.deflated, payload.Deflated = w.Deflate(s.deflated, data, w.Frame); payload.Deflated {
+		if s.deflated, payload.Deflated = attempt.Deflate(s.deflated, w.Frame); payload.Deflated {
 			data = s.deflated
 		}
 	}
