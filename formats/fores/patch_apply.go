@@ -2,6 +2,7 @@ package fores
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -39,7 +40,12 @@ func (p *PatchPlan) Apply(ctx context.Context, out formats.Output) error {
 	if err != nil {
 		return err
 	}
-	if err := p.copyPayloads(ctx, out, p.from); err != nil {
+	if p.staged == nil {
+		err = p.copyPayloads(ctx, out, p.from)
+	} else {
+		err = p.copyStaged(ctx, out)
+	}
+	if err != nil {
 		return err
 	}
 	if err := writeDurably(out, p.catalog, p.commit.data().end); err != nil {
@@ -55,10 +61,21 @@ func (p *PatchPlan) Stage(ctx context.Context, scratch formats.Output) error {
 	if err := p.copyPayloads(ctx, scratch, 0); err != nil {
 		return err
 	}
-	var offset int64
-	for i := range p.copies {
-		p.copies[i].file, p.copies[i].Offset, p.copies[i].InPatch = scratch, offset, false
-		offset += p.copies[i].StoredSize
+	p.staged = scratch
+	return nil
+}
+
+func (p *PatchPlan) copyStaged(ctx context.Context, out io.WriterAt) error {
+	size := p.CopySize()
+	buf := make([]byte, min(size, maxRunSize))
+	for done := int64(0); done < size; done += int64(len(buf)) {
+		buf = buf[:min(size-done, maxRunSize)]
+		if err := cmp.Or(ctx.Err(), readAt(p.staged, buf, done)); err != nil {
+			return err
+		}
+		if _, err := out.WriteAt(buf, p.from+done); err != nil {
+			return err
+		}
 	}
 	return nil
 }

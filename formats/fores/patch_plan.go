@@ -2,6 +2,7 @@ package fores
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	"github.com/rules-pak/rules_pak/internal/fnv"
@@ -28,8 +29,9 @@ type PatchPlan struct {
 	pair    *Reader
 	threads int
 
-	copies  []Resource // of the target, in the order of their places
-	from    int64      // where the first of them goes
+	copies  []Resource  // of the target, in the order of their places
+	from    int64       // where the first of them goes
+	staged  io.ReaderAt // has them end to end and checked, after [PatchPlan.Stage]
 	catalog []byte
 	commit  footer // zero if the pair is current
 }

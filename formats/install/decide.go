@@ -9,6 +9,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
+	"github.com/rules-pak/rules_pak/internal/site"
 )
 
 // A step takes one archive from what is installed to the new release.
@@ -18,6 +19,7 @@ type step struct {
 
 	plan       *fores.PatchPlan
 	baseInfo   fs.FileInfo // as it was when this was decided; nil unless a pack opened
+	baseSum    site.Sum    // zero unless the source has hashed it
 	patchBound bool
 	dropPatch  bool
 	// staged has the new archive, or the payloads that the plan appends.
@@ -50,7 +52,8 @@ func decide(ctx context.Context, from source, name string, at location, options 
 	} else if err != nil {
 		return nil, err
 	}
-	if err = s.choose(ctx, have.pair, t, options); err == nil && s.Action != Unchanged {
+	s.baseSum = have.baseSum
+	if err = s.choose(ctx, have, t, options); err == nil && s.Action != Unchanged {
 		err = stage(s, t)
 	}
 	if errors.Is(err, formats.ErrCorrupt) {
@@ -63,8 +66,9 @@ func decide(ctx context.Context, from source, name string, at location, options 
 }
 
 // choose applies the engine's rule.
-func (s *step) choose(ctx context.Context, pair *gamedir.Pair, t *target, options fores.PatchOptions) error {
+func (s *step) choose(ctx context.Context, have *installed, t *target, options fores.PatchOptions) (err error) {
 	const damaged = "it was damaged"
+	pair := have.pair
 	switch {
 	case t.view == nil && t.current:
 		s.dropPatch = s.patch != ""
@@ -76,7 +80,9 @@ func (s *step) choose(ctx context.Context, pair *gamedir.Pair, t *target, option
 		s.replace(damaged, t.size)
 		return nil
 	}
-	err := pair.VerifyPackHash(ctx)
+	if !have.intact {
+		err = pair.VerifyPackHash(ctx)
+	}
 	if errors.Is(err, formats.ErrCorrupt) {
 		s.replace(damaged, t.size)
 		return nil

@@ -2,12 +2,13 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
+
+	"github.com/rules-pak/rules_pak/internal/parallel"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
@@ -45,7 +46,7 @@ func (w *siteWriter) addPart(ctx context.Context, from wholeFile) (site.Blob, er
 // A published archive is one that is being listed.
 type published struct {
 	site.Archive
-	opened   archive.Archive
+	stored   delta.Stored
 	contents delta.Contents
 }
 
@@ -56,18 +57,26 @@ func (w *siteWriter) addArchive(ctx context.Context, name, path string) error {
 		return err
 	}
 	a := &published{Archive: site.Archive{Name: name, Blob: site.Blob{Size: staged.Size}}}
-	if a.opened, err = (location{base: staged.Path}).open(); err != nil {
-		if _, original := (location{base: path}).open(); original != nil {
-			return original // which names the file that the user knows
-		}
-		return err
+	var t target
+	defer t.close()
+	if a.stored, err = t.openStored(location{base: staged.Path}); err != nil {
+		_, original := t.openStored(location{base: path})
+		return cmp.Or(original, err) // the first names the file that the user knows
 	}
-	defer a.opened.Close()
-	if a.contents, err = readIntact(ctx, a.opened, w.work.Threads); err != nil {
+	jobs := [...]func() error{
+		func() error { return w.addChunks(ctx, a) },
+		func() (err error) {
+			if a.contents, err = delta.ContentsOf(ctx, a.stored, w.work.Threads); err != nil {
+				return err
+			}
+			return checkIntact(ctx, a.stored.Archive, a.contents, w.work.Threads)
+		},
+	}
+	if err := parallel.For(ctx, w.work.Threads, len(jobs), func(i int) error { return jobs[i]() }); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if pair := archive.PairOf(a.opened); (pair != nil) != gamedir.IsPack(name) {
-		return fmt.Errorf("%s is a .%s; give it that extension", path, a.opened.Format())
+	if pair := archive.PairOf(a.stored.Archive); (pair != nil) != gamedir.IsPack(name) {
+		return fmt.Errorf("%s is a .%s; give it that extension", path, a.stored.Format())
 	} else if pair != nil {
 		a.Contents = site.Sum(a.contents.Sum())
 		for resource := range pair.All() {
@@ -75,11 +84,8 @@ func (w *siteWriter) addArchive(ctx context.Context, name, path string) error {
 		}
 	}
 	a.Unpacked = formats.TotalSize(a.contents.Files)
-	if err := w.addChunks(ctx, a, staged.Path); err != nil {
-		return err
-	}
 	for i, old := range w.previous {
-		cost, err := w.addDelta(ctx, a, old)
+		cost, err := w.addDeltas(ctx, a, old)
 		if err != nil {
 			return err
 		}
@@ -90,35 +96,36 @@ func (w *siteWriter) addArchive(ctx context.Context, name, path string) error {
 	return nil
 }
 
-// readIntact reads an archive once if all is well, and else again to say what is wrong.
-func readIntact(ctx context.Context, a archive.Archive, threads int) (delta.Contents, error) {
-	contents, err := delta.ContentsOf(ctx, a, threads)
+// openStored opens an archive until t is closed.
+func (t *target) openStored(at location) (delta.Stored, error) {
+	opened, err := at.open()
 	if err != nil {
-		return contents, err
+		return delta.Stored{}, err
 	}
+	t.cleanUps = append(t.cleanUps, opened.Close)
+	err = t.read(location{base: at.base}, false)
+	return delta.Stored{Archive: opened, File: t.file}, err
+}
+
+// checkIntact makes the checks that working out the contents has not. It reads
+// the archive again only to say what is wrong.
+func checkIntact(ctx context.Context, a archive.Archive, contents delta.Contents, threads int) error {
 	for i := range contents.Files {
 		if !contents.Files[i].IsDir && contents.Sums[i] == (delta.Sum{}) {
-			return contents, a.Verify(ctx, formats.Work{Threads: threads})
+			return a.Verify(ctx, formats.Work{Threads: threads})
 		}
 	}
 	if pair := archive.PairOf(a); pair != nil {
-		if err = checkWhole(pair.Patch()); err == nil {
-			err = pair.VerifyPackHash(ctx)
-		}
+		return cmp.Or(checkWhole(pair.Patch()), pair.VerifyPackHash(ctx))
 	}
-	return contents, err
+	return nil
 }
 
 // addChunks also notes the archive's sum.
-func (w *siteWriter) addChunks(ctx context.Context, a *published, path string) error {
-	file, err := gamedir.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+func (w *siteWriter) addChunks(ctx context.Context, a *published) error {
 	var list []byte
 	hash := sha256.New()
-	err = delta.Split(ctx, io.TeeReader(file, hash), func(data []byte) error {
+	err := delta.Split(ctx, io.TeeReader(io.NewSectionReader(a.stored.File, 0, a.Size), hash), func(data []byte) error {
 		chunk := delta.ChunkOf(data)
 		list = append(list, chunk[:]...)
 		return nil
@@ -128,85 +135,4 @@ func (w *siteWriter) addChunks(ctx context.Context, a *published, path string) e
 		a.Chunks, err = w.addPart(ctx, wholeFile{bytes.NewReader(list), size})
 	}
 	return err
-}
-
-// addDelta returns the most that a player on the old release downloads for a.
-func (w *siteWriter) addDelta(ctx context.Context, a *published, old previous) (cost int64, err error) {
-	at := old.files.locate(a.Name)
-	if at.base == "" {
-		return a.Size, nil
-	}
-	from, err := sumOfFile(ctx, at.base)
-	if listed, isListed := old.sums[a.Name]; err == nil && isListed && listed != from {
-		err = fmt.Errorf("%s is not the file that the %s beside it lists; give the site as it was published", at.base, site.ListingName)
-	}
-	if err != nil || at.patch == "" && from == a.SHA256 {
-		return 0, err
-	}
-	opened, err := at.open()
-	if err != nil {
-		return 0, err
-	}
-	defer opened.Close()
-	contents, err := readIntact(ctx, opened, w.work.Threads)
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", at.base, err)
-	}
-	if gamedir.IsPack(a.Name) {
-		from = site.Sum(contents.Sum())
-	}
-	if from == a.Identity() {
-		return 0, nil
-	}
-	if i := slices.IndexFunc(a.Deltas, func(d site.Delta) bool { return d.From == from }); i >= 0 {
-		return a.Deltas[i].Size, nil
-	}
-	blob, err := w.writeDelta(ctx, a, contents)
-	if isDeadEnd(err) {
-		return a.Size, nil
-	} else if err != nil {
-		return 0, err
-	}
-	a.Deltas = append(a.Deltas, site.Delta{From: from, Blob: blob})
-	return blob.Size, nil
-}
-
-// writeDelta comes to a dead end where a delta would not help: if it is no
-// smaller than the archive, or cannot give the bytes of one that another tool wrote.
-func (w *siteWriter) writeDelta(ctx context.Context, a *published, old delta.Contents) (site.Blob, error) {
-	change, err := delta.Compare(old, a.contents)
-	if err != nil {
-		return site.Blob{}, err
-	}
-	var files [3]*part
-	for i := range files {
-		if files[i], err = newScratch(w.batch.Dir); err != nil {
-			return site.Blob{}, err
-		}
-		defer func() { _ = files[i].discard() }() //nolint:gocritic // all three live to the end
-	}
-	out, scratch, rebuilt := files[0], files[1], files[2]
-	level, err := delta.GuessLevel(ctx, a.opened, change.Fresh, w.work.Threads)
-	if err == nil {
-		err = change.Write(ctx, out, level, scratch)
-	}
-	if err != nil {
-		return site.Blob{}, err
-	}
-	if out.size() >= a.Size {
-		return site.Blob{}, formats.ErrTooLarge
-	}
-	if spec := a.opened.Format().Spec(); !spec.TakesPatches {
-		made, err := delta.Apply(ctx, io.NewSectionReader(out, 0, out.size()), old.Files, a.Unpacked, scratch)
-		if err == nil {
-			_, err = delta.Rebuild(ctx, rebuilt, spec, made.Files, level, w.work.Threads)
-		}
-		if err != nil {
-			return site.Blob{}, err
-		}
-		if sum, err := sumOfFile(ctx, rebuilt.path()); err != nil || sum != a.SHA256 {
-			return site.Blob{}, errors.Join(err, ErrMismatch)
-		}
-	}
-	return w.addPart(ctx, wholeFile{out, out.size()})
 }

@@ -25,8 +25,6 @@ const (
 	recordName = ".packer-install.json"
 	// stampsName is the cache that version 0.1 kept in an install.
 	stampsName = ".packer-verified.json"
-	// buildRecordName is what "packer build" keeps among its outputs.
-	buildRecordName = ".packer-build"
 )
 
 // A record is what an install remembers.
@@ -34,7 +32,9 @@ type record struct {
 	Number int    `json:"number,omitzero"`
 	Key    string `json:"key,omitzero"`
 	// Installed has the files of each owner: the site, or a caller of [Copy].
-	Installed map[string]owned `json:"installed,omitzero"`
+	Installed map[string]owned `json:"installed,omitempty"`
+	// Proven has the last proof for each patched pack.
+	Proven map[string]proof `json:"proven,omitempty"`
 }
 
 // owned has the sums that each file may have: more than one while an update is
@@ -45,13 +45,18 @@ const siteOwner = "site"
 
 // loadRecord does not pass over a damaged record, which may have held a key.
 func (u *update) loadRecord() error {
+	u.record = record{Installed: map[string]owned{}, Proven: map[string]proof{}}
 	data, err := os.ReadFile(u.Join(recordName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, &u.record); err != nil && u.options.Key == nil {
+	err = json.Unmarshal(data, &u.record)
+	if u.record.Installed == nil || u.record.Proven == nil { // JSON's null
+		u.record.Installed, u.record.Proven = map[string]owned{}, map[string]proof{}
+	}
+	if err != nil && u.options.Key == nil {
 		return fmt.Errorf("%s is damaged; give the publisher's key again or, if there is none, delete the file: %w", u.Join(recordName), err)
 	}
 	return nil
@@ -63,9 +68,6 @@ func (u *update) remember(files owned) error {
 		return nil
 	}
 	if len(files) > 0 {
-		if u.record.Installed == nil {
-			u.record.Installed = map[string]owned{}
-		}
 		u.record.Installed[u.owner] = files
 	}
 	data, err := json.MarshalIndent(u.record, "", " ")

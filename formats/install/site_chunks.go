@@ -18,12 +18,11 @@ func (d *download) byChunks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	seeds := slices.DeleteFunc(append(d.seeds, d.have.base, d.have.patch), func(path string) bool { return path == "" })
 	err = d.complete(ctx, out, d.Name, d.Blob, func(again bool) (spans []fetch.Span, err error) {
-		if len(seeds) > 0 || out.size() > 0 {
-			spans, err = d.missingChunks(ctx, out, seeds)
+		if len(d.seeds) > 0 || out.size() > 0 {
+			spans, err = d.missingChunks(ctx, out, []fetch.Span{{End: d.Size}})
 		}
-		if seeds = nil; spans == nil && !again {
+		if d.seeds = nil; spans == nil && !again {
 			spans = rest(out, d.Size)
 		}
 		return fetch.Merge(spans), err
@@ -34,9 +33,10 @@ func (d *download) byChunks(ctx context.Context) error {
 	return d.adopt(out)
 }
 
-// missingChunks copies into out the chunks that the files at seeds have, and
-// returns where it still lacks some. It returns nil if there is no chunk list.
-func (d *download) missingChunks(ctx context.Context, out *part, seeds []string) ([]fetch.Span, error) {
+// missingChunks looks at the chunks that touch the needed spans. It copies into
+// out those that the seeds have, and returns where the others lie. It returns nil
+// if there is no chunk list.
+func (d *download) missingChunks(ctx context.Context, out *part, needed []fetch.Span) ([]fetch.Span, error) {
 	chunks, err := d.chunkList(ctx)
 	if chunks == nil {
 		return nil, err
@@ -46,6 +46,12 @@ func (d *download) missingChunks(ctx context.Context, out *part, seeds []string)
 	var buf []byte
 	for held := out.size(); len(chunks) > 0; offset, chunks = offset+chunks[0].Size(), chunks[1:] {
 		chunk := chunks[0]
+		for len(needed) > 0 && needed[0].End <= offset {
+			needed = needed[1:]
+		}
+		if len(needed) == 0 || needed[0].Start >= offset+chunk.Size() {
+			continue
+		}
 		if offset+chunk.Size() <= held {
 			buf = slices.Grow(buf[:0], int(chunk.Size()))[:chunk.Size()]
 			if n, err := out.ReadAt(buf, offset); n < len(buf) || ctx.Err() != nil {
@@ -57,7 +63,7 @@ func (d *download) missingChunks(ctx context.Context, out *part, seeds []string)
 		}
 		wanted[chunk] = append(wanted[chunk], offset)
 	}
-	for _, seed := range seeds {
+	for _, seed := range d.seeds {
 		if err := d.takeChunks(ctx, out, seed, wanted); err != nil {
 			return nil, err
 		}

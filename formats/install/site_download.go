@@ -28,7 +28,7 @@ type download struct {
 	have     *installed
 	identity site.Sum       // of what is installed
 	old      delta.Contents // its files, once they are needed
-	seeds    []string       // other files that may have chunks of the archive
+	seeds    []string       // the files that may have chunks of the archive
 
 	copy   *part // the archive's own download
 	chunks []delta.Chunk

@@ -8,6 +8,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/delta"
 	"github.com/rules-pak/rules_pak/internal/fetch"
+	"github.com/rules-pak/rules_pak/internal/site"
 )
 
 // byPayloads fetches a pack's catalog, and then the payloads whose contents the
@@ -25,6 +26,9 @@ func (d *download) byPayloads(ctx context.Context) error {
 	resources, all := slices.Collect(remote.All()), delta.Contents{Files: remote.Files(), Sums: make([]delta.Sum, remote.Len())}
 	if formats.TotalSize(all.Files) != d.Unpacked {
 		return ErrMismatch
+	}
+	if err := d.decodeInstalled(ctx); err != nil {
+		return err
 	}
 	lacking := d.useInstalled(resources, all.Sums)
 	// sumFetched leaves in lacking those payloads that are not whole yet.
@@ -50,9 +54,9 @@ func (d *download) byPayloads(ctx context.Context) error {
 	for n, i := range lacking {
 		spans[n] = fetch.Span{Start: resources[i].Offset, End: resources[i].Offset + resources[i].StoredSize}
 	}
-	if spans = fetch.Merge(spans); resumed && fetch.Total(spans) > 8*d.Chunks.Size {
-		// The cut may have come in the middle of a large payload.
-		missing, err := d.missingChunks(ctx, out, nil)
+	if spans = fetch.Merge(spans); fetch.Total(spans) > 8*d.Chunks.Size {
+		// A large payload may have changed only in part, or have arrived in part.
+		missing, err := d.missingChunks(ctx, out, spans)
 		if err != nil {
 			return err
 		}
@@ -66,8 +70,8 @@ func (d *download) byPayloads(ctx context.Context) error {
 	if err := sumFetched(); err != nil {
 		return err
 	}
-	if err := d.proveContents(all); err != nil {
-		return err
+	if site.Sum(all.Sum()) != d.Contents {
+		return ErrMismatch
 	}
 	d.target.view, err = fores.Compose(resources)
 	return err

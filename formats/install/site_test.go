@@ -225,6 +225,48 @@ func TestZIPThatCannotBeRebuiltIsMendedByRanges(t *testing.T) {
 	}
 }
 
+func TestZIPOfAnotherToolGetsADelta(t *testing.T) {
+	old, next := fixture.Tree{"Game.zip": game.APK(t, large(1))}, fixture.Tree{"Game.zip": game.APK(t, large(2))}
+	h, dir := serve(t, newSite(t, next, 2, newSite(t, old, 1))), lay(t, old)
+	h.mustUpdate(t, dir)
+	if checkInstalled(t, dir, next); slices.Contains(h.requests, "/Game.zip") || h.sent > 5000 {
+		t.Errorf("%d bytes in %q", h.sent, h.requests)
+	}
+}
+
+// A base alone takes the verbatim delta, and a pair the other.
+func TestRewrittenPackHasADeltaForEachPlayer(t *testing.T) {
+	old := fixture.Tree{"Art.fores": game.Pack(t, large(1))}
+	next := withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, game.Merged(large(2), fixture.Tree{"new": fixture.Noise(250, 5<<20)}))}, "Art")
+	base := game.Pack(t, large(0))
+	h, deltas := serve(t, newSite(t, next, 2, newSite(t, old, 1))), map[string]bool{}
+	for _, installed := range []fixture.Tree{old, {"Art.fores": base, "Art.patch.fores": game.Patch(t, base, large(1))}} {
+		dir := lay(t, installed)
+		h.mustUpdate(t, dir)
+		if checkInstalled(t, dir, next); len(h.requests) != 2 {
+			t.Fatalf("the requests are %q", h.requests)
+		}
+		deltas[h.requests[1]] = true
+	}
+	if len(deltas) != 2 {
+		t.Errorf("both took %v", deltas)
+	}
+}
+
+func TestPairThatWasProvenIsStillRead(t *testing.T) {
+	first, next := newSite(t, archivesOf(t, version(1)), 1), archivesOf(t, version(2))
+	h := serve(t, newSite(t, next, 2, first))
+	for name, payload := range map[string]int{"Art.fores": 80, "Art.patch.fores": 32, "UI.vfs": -1, "Game.love": 100} {
+		dir := lay(t, archivesOf(t, version(1)))
+		h.mustUpdate(t, dir)
+		rewrite(t, dir, name, game.Damaged(game.Snapshot(t, dir)[name], payload))
+		if got := summary(h.mustUpdate(t, dir)); strings.Contains(got, strings.Replace(name, ".patch", "", 1)+" unchanged") {
+			t.Errorf("with damage to %s: %s", name, got)
+		}
+		checkInstalled(t, dir, next)
+	}
+}
+
 func TestCollidingHashesGiveNoWrongBytes(t *testing.T) {
 	tree := func(i int) fixture.Tree {
 		return game.Merged(version(1), fixture.Tree{"a": []byte(fixture.Colliding[i])})

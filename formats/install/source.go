@@ -37,6 +37,10 @@ type installed struct {
 	location
 	// pair is nil unless there is a pack that opens.
 	pair *gamedir.Pair
+	// A source that has hashed the pair's base sets baseSum, and intact if that
+	// has proven it free of damage.
+	baseSum site.Sum
+	intact  bool
 }
 
 // A target is an archive of the release, ready to be read.

@@ -160,6 +160,9 @@ func (u *update) run(ctx context.Context) (err error) {
 		if err := u.apply(ctx, s); err != nil {
 			return err
 		}
+		if err := u.noteProof(ctx, s); err != nil {
+			return err
+		}
 	}
 	if u.release.sums != nil {
 		if err := u.removeDropped(ctx, u.release); err != nil {

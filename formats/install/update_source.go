@@ -25,9 +25,6 @@ func checkRoles(dirs Dirs) error {
 	if isInstall(dirs.Install) {
 		return nil
 	}
-	if record := filepath.Join(dirs.Install, buildRecordName); exists(record) {
-		return fmt.Errorf(`%s holds the output of "packer build"; %s. If it is the game, delete %s`, dirs.Install, order, record)
-	}
 	// A folder that cannot be listed is no release, and one that cannot be written fails later.
 	files, _ := FilesIn(dirs.Install)
 	if listing, _ := files.listing(); listing != nil {

@@ -3,6 +3,7 @@ package delta
 import (
 	"bufio"
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -24,7 +25,13 @@ type Result struct {
 // Apply makes the new files from the old. They must add up to size bytes, and
 // stay readable as long as the old ones and scratch do. A delta that is malformed
 // or does not fit gives an error that wraps [formats.ErrCorrupt].
-func Apply(ctx context.Context, delta io.Reader, old []formats.File, size int64, scratch Scratch) (*Result, error) {
+//
+// It proves the paths and the fresh bytes by SHA-256. That the old files are those
+// which the delta was made for is the caller's to prove.
+func Apply(ctx context.Context, delta *io.SectionReader, old []formats.File, size int64, scratch Scratch) (*Result, error) {
+	if size > maxResult(old, delta.Size()) {
+		return nil, formats.Corruptf("a delta of %d bytes may not make %d", delta.Size(), size)
+	}
 	var head [len(magic) + 1]byte
 	if _, err := io.ReadFull(delta, head[:]); err != nil || string(head[:len(magic)]) != magic || head[len(magic)] > codec.MaxLevel {
 		return nil, formats.Corruptf("this is not a delta of a known version")
@@ -44,7 +51,15 @@ func Apply(ctx context.Context, delta io.Reader, old []formats.File, size int64,
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &p.Result, p.steps(ctx)
+	fresh := sha256.New()
+	if err := p.steps(ctx, fresh); err != nil {
+		return nil, err
+	}
+	var sum Sum
+	if p.read(sum[:]); sum != seal(fresh, p.Files) {
+		p.fail("what it makes has another SHA-256")
+	}
+	return &p.Result, p.err
 }
 
 // A parser keeps its first error, and reads zeros from then on.
@@ -118,7 +133,7 @@ func (p *parser) record() bool {
 		}
 	default:
 		file.Size = int64(p.number(uint64(p.room)))
-		file.Source = freshSource{p.scratch, p.freshSize, file.Size}
+		file.Source = section{io.NewSectionReader(p.scratch, p.freshSize, file.Size)}
 		p.freshSize += file.Size
 	}
 	path := make([]byte, p.upTo(maxPathBytes-p.pathLen))
@@ -148,9 +163,9 @@ func (p *parser) keep(timed formats.File) {
 }
 
 // steps writes the contents of the fresh files to the start of the scratch file.
-func (p *parser) steps(ctx context.Context) error {
+func (p *parser) steps(ctx context.Context, hash io.Writer) error {
 	old := join(ctx, p.old, p.scratch, p.freshSize)
-	out := bufio.NewWriterSize(io.NewOffsetWriter(p.scratch, 0), 256<<10)
+	out := bufio.NewWriterSize(io.MultiWriter(io.NewOffsetWriter(p.scratch, 0), hash), 256<<10)
 	buf := make([]byte, 256<<10)
 	var from int64
 	for left, count := p.freshSize, int64(0); left > 0; count++ {
@@ -187,15 +202,4 @@ func (p *parser) steps(ctx context.Context) error {
 		}
 	}
 	return out.Flush()
-}
-
-type freshSource struct {
-	scratch      io.ReaderAt
-	offset, size int64
-}
-
-func (freshSource) String() string { return "a file of the delta" }
-
-func (s freshSource) Open() (io.ReadCloser, error) {
-	return io.NopCloser(io.NewSectionReader(s.scratch, s.offset, s.size)), nil
 }

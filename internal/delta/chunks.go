@@ -2,8 +2,8 @@ package delta
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/binary"
+	"hash/crc32"
 	"io"
 
 	"github.com/rules-pak/rules_pak/formats"
@@ -18,15 +18,16 @@ const (
 )
 
 // A Chunk is a piece of a file that is cut where its bytes say, so that an edit
-// changes only the chunks around it. It is its size (u32) and the start of its
-// SHA-256, and a file's chunk list is its chunks end to end.
+// changes only the chunks around it. It is its size and two checksums, and a
+// file's chunk list is its chunks end to end. They only save downloads: the
+// file's SHA-256 has the last word.
 type Chunk [chunkRecordSize]byte
 
 // ChunkOf returns the chunk that holds data.
 func ChunkOf(data []byte) (c Chunk) {
-	sum := sha256.Sum256(data)
 	binary.LittleEndian.PutUint32(c[:], uint32(len(data)))
-	copy(c[4:], sum[:])
+	binary.LittleEndian.PutUint32(c[4:], crc32.ChecksumIEEE(data))
+	binary.LittleEndian.PutUint32(c[8:], crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)))
 	return c
 }
 
@@ -43,8 +44,8 @@ func ParseChunks(list []byte, fileSize int64) ([]Chunk, error) {
 	chunks := make([]Chunk, len(list)/chunkRecordSize)
 	for i := range chunks {
 		chunks[i] = Chunk(list[i*chunkRecordSize:])
-		if chunks[i].Size() > maxChunk {
-			return nil, formats.Corruptf("chunk %d is too large", i)
+		if size := chunks[i].Size(); size == 0 || size > maxChunk {
+			return nil, formats.Corruptf("chunk %d has an impossible size", i)
 		}
 		fileSize -= chunks[i].Size()
 	}
@@ -81,9 +82,9 @@ func Split(ctx context.Context, r io.Reader, visit func(data []byte) error) erro
 
 func cut(data []byte) int {
 	var hash uint64
-	for i := minChunk; i < len(data); i++ {
-		if hash = hash<<1 + gear[data[i]]; hash>>(64-cutBits) == 0 {
-			return i + 1
+	for i, b := range data[min(minChunk, len(data)):] {
+		if hash = hash<<1 + gear[b]; hash < 1<<(64-cutBits) {
+			return minChunk + i + 1
 		}
 	}
 	return len(data)

@@ -6,18 +6,10 @@
 package delta
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"errors"
-	"slices"
-	"strings"
+	"hash"
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/internal/content"
-	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
 const (
@@ -38,67 +30,20 @@ const (
 	recordFresh
 )
 
-// A Sum is a SHA-256. It is zero for a folder, and for a file that is damaged.
-type Sum = [sha256.Size]byte
-
-// Files returns the entries of an archive in the order by which deltas number
-// them, each with the time that the archive stores for it.
-func Files(a archive.Archive) []formats.File {
-	entries := a.Entries()
-	files := archive.Files(entries)
-	for i := range files {
-		files[i].ModTime = entries[i].Time
-	}
-	slices.SortStableFunc(files, func(a, b formats.File) int { return strings.Compare(a.Path, b.Path) })
-	return files
-}
-
-// Sums decodes and hashes files.
-func Sums(ctx context.Context, files []formats.File, threads int) ([]Sum, error) {
-	sums := make([]Sum, len(files))
-	return sums, parallel.For(ctx, threads, len(files), func(i int) (err error) {
-		if files[i].IsDir {
-			return nil
-		}
-		if sums[i], err = SumOf(ctx, files[i].Source); errors.Is(err, formats.ErrCorrupt) {
-			return nil
-		}
-		return err
-	})
-}
-
-// SumOf hashes the bytes of source.
-func SumOf(ctx context.Context, source content.Source) (Sum, error) {
-	hash := sha256.New()
-	if err := content.Copy(ctx, hash, source, nil); err != nil {
-		return Sum{}, err
-	}
-	return Sum(hash.Sum(nil)), nil
-}
-
-// Contents are the files of an archive, and their sums.
-type Contents struct {
-	Files []formats.File
-	Sums  []Sum
-}
-
-// ContentsOf reads all of an archive.
-func ContentsOf(ctx context.Context, a archive.Archive, threads int) (Contents, error) {
-	files := Files(a)
-	sums, err := Sums(ctx, files, threads)
-	return Contents{files, sums}, err
-}
-
-// Sum identifies the paths and contents, however they are stored.
-func (c Contents) Sum() Sum {
-	hash := sha256.New()
+// seal returns what ends a delta, given the hash of the fresh files' bytes.
+func seal(fresh hash.Hash, files []formats.File) Sum {
 	var b []byte
-	for i := range c.Files {
-		b = binary.LittleEndian.AppendUint32(b[:0], uint32(len(c.Files[i].Path)))
-		b = append(append(b, c.Files[i].Path...), c.Sums[i][:]...)
-		hash.Write(b)
+	for i := range files {
+		b = append(appendNumbers(b[:0], uint64(files[i].Size), uint64(len(files[i].Path))), files[i].Path...)
+		fresh.Write(b)
 	}
-	return Sum(hash.Sum(nil))
+	return Sum(fresh.Sum(nil))
+}
+
+// maxResult returns the most that the files which a delta makes may add up to.
+// Without a limit, a few bytes could fill a player's disk.
+func maxResult(old []formats.File, deltaSize int64) int64 {
+	return 64<<20 + 4*formats.TotalSize(old) + 1024*deltaSize
 }
 
 // A delta counts time as a .vfs does, in ticks of 100 ns since 1601. Zero is no time.

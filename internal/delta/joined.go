@@ -15,6 +15,21 @@ type Scratch interface {
 	io.WriterAt
 }
 
+// A section is the source of a file that can be read at any offset.
+type section struct{ *io.SectionReader }
+
+func (section) String() string { return "a file of the delta" }
+
+func (s section) Open() (io.ReadCloser, error) {
+	return io.NopCloser(io.NewSectionReader(s, 0, s.Size())), nil
+}
+
+// Verbatim returns the bytes of an archive as its only file, for a delta that
+// gives them back with no compressor. [Apply] leaves them at the start of scratch.
+func Verbatim(archive io.ReaderAt, size int64, sum Sum) Contents {
+	return Contents{[]formats.File{{Size: size, Source: section{io.NewSectionReader(archive, 0, size)}}}, []Sum{sum}}
+}
+
 // joined is the contents of an archive's files, end to end. A compressed file
 // cannot be read from its middle, so each is decoded into a scratch file when it
 // is first needed.
@@ -25,12 +40,12 @@ type joined struct {
 
 	scratch    Scratch
 	scratchEnd int64
-	decodedAt  map[int]int64
+	decoded    map[int]section
 }
 
 // join uses scratch from the offset free on.
 func join(ctx context.Context, files []formats.File, scratch Scratch, free int64) *joined {
-	j := &joined{ctx, files, make([]int64, len(files)+1), scratch, free, map[int]int64{}}
+	j := &joined{ctx, files, make([]int64, len(files)+1), scratch, free, map[int]section{}}
 	for i := range files {
 		j.starts[i+1] = j.starts[i] + files[i].Size
 	}
@@ -43,19 +58,29 @@ func (j *joined) size() int64 { return j.starts[len(j.files)] }
 func (j *joined) read(b []byte, offset int64) error {
 	for len(b) > 0 {
 		i := sort.Search(len(j.files), func(i int) bool { return j.starts[i+1] > offset })
-		at, decoded := j.decodedAt[i]
-		if !decoded {
-			at = j.scratchEnd
-			if err := content.Copy(j.ctx, io.NewOffsetWriter(j.scratch, at), j.files[i].Source, nil); err != nil {
-				return err
-			}
-			j.decodedAt[i], j.scratchEnd = at, at+j.files[i].Size
+		file, err := j.open(i)
+		if err != nil {
+			return err
 		}
 		n := min(int64(len(b)), j.starts[i+1]-offset)
-		if _, err := io.ReadFull(io.NewSectionReader(j.scratch, at+offset-j.starts[i], n), b[:n]); err != nil {
+		if _, err := io.ReadFull(io.NewSectionReader(file, offset-j.starts[i], n), b[:n]); err != nil {
 			return err
 		}
 		b, offset = b[n:], offset+n
 	}
 	return nil
+}
+
+func (j *joined) open(i int) (section, error) {
+	file, ready := j.files[i].Source.(section)
+	if !ready {
+		file, ready = j.decoded[i]
+	}
+	if ready {
+		return file, nil
+	}
+	file = section{io.NewSectionReader(j.scratch, j.scratchEnd, j.files[i].Size)}
+	err := content.Copy(j.ctx, io.NewOffsetWriter(j.scratch, j.scratchEnd), j.files[i].Source, nil)
+	j.decoded[i], j.scratchEnd = file, j.scratchEnd+file.Size()
+	return file, err
 }

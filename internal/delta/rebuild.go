@@ -27,16 +27,26 @@ func optionsAt(level, threads int) archive.WriteOptions {
 	return options
 }
 
+// EntriesOf returns how a stores some of its files.
+func EntriesOf(a archive.Archive, files []formats.File) (entries []archive.Entry) {
+	wanted := make(map[string]bool, len(files))
+	for i := range files {
+		wanted[files[i].Path] = true
+	}
+	for entry := range a.All() {
+		if wanted[entry.Path] {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
 // GuessLevel returns the level at which the fresh files of a were compressed. No
 // format stores it, so some of them are compressed anew at one level after
 // another, until that gives what copying their payloads does.
 func GuessLevel(ctx context.Context, a archive.Archive, fresh []formats.File, threads int) (int, error) {
 	const sampleSize, maxSampled = 2 << 20, 32 << 20
-	isFresh := make(map[string]bool, len(fresh))
-	for i := range fresh {
-		isFresh[fresh[i].Path] = true
-	}
-	compressed := slices.DeleteFunc(a.Entries(), func(e archive.Entry) bool { return !isFresh[e.Path] || e.StoredSize >= e.Size })
+	compressed := slices.DeleteFunc(EntriesOf(a, fresh), func(e archive.Entry) bool { return e.StoredSize >= e.Size })
 	if len(compressed) == 0 {
 		return 0, nil
 	}

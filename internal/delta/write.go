@@ -2,6 +2,7 @@ package delta
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -16,15 +17,15 @@ type Change struct {
 	// Fresh are the files whose bytes the old archive does not have.
 	Fresh []formats.File
 
-	old     []formats.File
-	gone    []int // the old files whose bytes the new archive does not have
-	records []byte
+	old, next []formats.File
+	gone      []int // the old files whose bytes the new archive does not have
+	records   []byte
 }
 
 // Compare works out the change. If there is more of it than a delta can hold,
 // the error wraps [formats.ErrTooLarge].
 func Compare(old, next Contents) (*Change, error) {
-	c := &Change{old: old.Files}
+	c := &Change{old: old.Files, next: next.Files}
 	// Twins are numbered through the old files and then the new.
 	twins, atPath := map[Sum]int{}, make(map[string]int, len(old.Files))
 	for i, file := range old.Files {
@@ -89,6 +90,11 @@ func appendNumbers(b []byte, numbers ...uint64) []byte {
 	return b
 }
 
+// IsWithinLimit reports whether [Apply] takes a delta of this size for the change.
+func (c *Change) IsWithinLimit(deltaSize int64) bool {
+	return formats.TotalSize(c.next) <= maxResult(c.old, deltaSize)
+}
+
 // Write writes the delta. The level is that at which the fresh files are to be
 // compressed again.
 func (c *Change) Write(ctx context.Context, out io.Writer, level int, scratch Scratch) error {
@@ -103,21 +109,26 @@ func (c *Change) Write(ctx context.Context, out io.Writer, level int, scratch Sc
 	if _, err := body.Write(c.records); err != nil {
 		return err
 	}
+	fresh := sha256.New()
 	if len(c.Fresh) > 0 {
-		if err := c.writeSteps(ctx, body, scratch); err != nil {
+		if err := c.writeSteps(ctx, body, fresh, scratch); err != nil {
 			return err
 		}
+	}
+	sum := seal(fresh, c.next)
+	if _, err := body.Write(sum[:]); err != nil {
+		return err
 	}
 	return body.Close()
 }
 
-func (c *Change) writeSteps(ctx context.Context, out io.Writer, scratch Scratch) error {
+func (c *Change) writeSteps(ctx context.Context, out, hash io.Writer, scratch Scratch) error {
 	m, err := newMatcher(out, join(ctx, c.old, scratch, 0), c.gone)
 	if err != nil {
 		return err
 	}
 	for _, file := range c.Fresh {
-		if err := content.Copy(ctx, m, file.Source, nil); err != nil {
+		if err := content.Copy(ctx, io.MultiWriter(m, hash), file.Source, nil); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,7 +30,7 @@ const (
 // The limits on a listing.
 const (
 	MaxListingSize = 16 << 20
-	maxValues      = 1 << 19
+	maxValues      = 1 << 18
 	maxFileSize    = 1 << 40
 	maxNameSize    = 1 << 10
 )
@@ -74,6 +75,11 @@ func (a *Archive) Identity() Sum {
 // A Delta leads to its archive from the one whose identity is From.
 type Delta struct {
 	From Sum `json:"from"`
+	// FromStored is the sum of that archive's bytes, if it is a pack. A player
+	// who has those very bytes need not decode them.
+	FromStored Sum `json:"from_stored,omitzero"`
+	// Verbatim is set if it works on the archive's bytes, and not on its files.
+	Verbatim bool `json:"verbatim,omitzero"`
 	Blob
 }
 
@@ -106,7 +112,7 @@ func (s *Sum) UnmarshalText(text []byte) error {
 
 // ParseListing reads and checks a listing, which may be a stranger's.
 func ParseListing(data []byte) (*Listing, error) {
-	// A few bytes of JSON can stand for a hundred of memory.
+	// A few bytes of JSON can stand for 200 in memory.
 	if len(data) > MaxListingSize || bytes.Count(data, []byte(",")) > maxValues {
 		return nil, errors.New("it lists too much; use fewer packs or previous releases")
 	}
@@ -188,12 +194,15 @@ func (a *Archive) check() error {
 	return CheckName(a.Name)
 }
 
+// device matches what Windows takes for a device, whatever system publishes.
+var device = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)`)
+
 // CheckName makes sure that a file of this name lies below the game's folder on
 // every system, and is none of those that updating keeps there.
 func CheckName(name string) error {
 	lower := strings.ToLower(name)
 	badPart := func(part string) bool {
-		return strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".") || strings.HasSuffix(part, " ")
+		return strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".") || strings.HasSuffix(part, " ") || device.MatchString(part)
 	}
 	switch {
 	case len(name) > maxNameSize || !fs.ValidPath(name) || !filepath.IsLocal(name) || slices.ContainsFunc(strings.Split(name, "/"), badPart),

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/install"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
 // updateCommands are the commands that ship and install releases.
@@ -45,6 +48,10 @@ func (c *updateCommand) Run(ctx context.Context, con *console.Console, work form
 	options := install.Options{AllowDowngrade: c.AllowDowngrade, DryRun: c.DryRun, Progress: meter.Show}
 	if options.PatchOptions, err = c.patchOptions(work); err != nil {
 		return err
+	}
+	if build.WroteInto(c.Install) {
+		return fmt.Errorf(`%s holds the output of "packer build"; name the game's folder first and the release second. If it is the game, delete %s`,
+			c.Install, filepath.Join(c.Install, scan.RecordFolder))
 	}
 	// An empty --key, as from a variable that is not set, must not pass for none.
 	if c.Key != nil {
