@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
@@ -15,6 +17,7 @@ import (
 	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/unicode/norm"
 )
 
 // An Archive is an open archive. It is safe for concurrent use.
@@ -81,7 +84,7 @@ func open(file *gamedir.File, options Options) (Archive, error) {
 		return nil, err
 	}
 	magic := string(head)
-	if spec := find(func(s *Spec) bool { return slices.Contains(s.magics, magic) }); spec != nil {
+	if spec := ByMagic(magic); spec != nil {
 		return spec.open(file, options)
 	}
 	switch magic {
@@ -89,6 +92,8 @@ func open(file *gamedir.File, options Options) (Archive, error) {
 		err = ErrPatch
 	case fores.IndexMagic:
 		err = ErrIndex
+	case "":
+		err = errors.New("this is an empty file, and no archive; was a copy cut short?")
 	case "vers":
 		err = errors.New(`this is not an archive; if it is a Git LFS pointer, run "git lfs pull"`)
 	default:
@@ -101,6 +106,16 @@ func open(file *gamedir.File, options Options) (Archive, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s: %w", file.Path, err)
+}
+
+// Find looks up a path that a person typed: as it is, and then without a leading
+// "./" or "/" and in Unicode's composed form, which is how names are stored.
+func Find(a Archive, typed string) (formats.File, bool) {
+	if file, found := a.Lookup(typed); found {
+		return file, true
+	}
+	clean := path.Clean(strings.ReplaceAll(norm.NFC.String(typed), `\`, "/"))
+	return a.Lookup(strings.TrimPrefix(clean, "/"))
 }
 
 // Equal reports whether two files have the same bytes.

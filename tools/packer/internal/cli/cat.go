@@ -33,7 +33,7 @@ func (c *catCommand) Run(ctx context.Context, con *console.Console) error {
 		return err
 	}
 	defer a.Close()
-	file, found := a.Lookup(c.Path)
+	file, found := archive.Find(a, c.Path)
 	if c.Loose {
 		if a.Format() != archive.VFS {
 			return usagef("--loose applies only to .vfs; remove it")

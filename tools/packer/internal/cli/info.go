@@ -61,9 +61,9 @@ func (c *infoCommand) Run(con *console.Console) error {
 		{"size", fmt.Sprintf("%s (%s of the content)", console.Size(s.Size), console.Percent(s.Size, s.ContentSize))},
 	}
 	if pack := archive.PairOf(a); pack != nil {
-		s.PackHash, s.ContentHash = fmt.Sprintf("%016x", pack.Reader.PackHash()), fmt.Sprintf("%016x", pack.Reader.ContentHash())
+		s.PackHash, s.ContentHash = fmt.Sprintf("%016x", pack.PackHash()), fmt.Sprintf("%016x", pack.ContentHash())
 		rows = append(rows, []string{"pack hash", s.PackHash}, []string{"content hash", s.ContentHash})
-		if pack.Reader.Patch().Size > 0 {
+		if pack.Patch().Size > 0 {
 			s.Patch = summarizePatch(pack.Reader)
 			rows = append(rows, []string{"patch", s.Patch.String()})
 		}

@@ -15,8 +15,6 @@ type patchFlag struct {
 	NoPatch bool `help:"Read a .fores without the patch beside it."`
 }
 
-func (f patchFlag) options() archive.Options { return archive.Options{NoPatch: f.NoPatch} }
-
 // readFlags belong to the commands that read archives of any format.
 type readFlags struct {
 	patchFlag

@@ -60,7 +60,7 @@ func (c *verifyCommand) verify(ctx context.Context, con *console.Console, work f
 	}
 	defer a.Close()
 	if pack := archive.PairOf(a); pack != nil {
-		if patch := pack.Reader.Patch(); patch.Damage == nil && patch.Unfinished() > 0 {
+		if patch := pack.Patch(); patch.Damage == nil && patch.Unfinished() > 0 {
 			con.Warnf("%s: the last %s of the patch belong to no commit; an update or a copy was cut short", path, console.Size(patch.Unfinished()))
 		}
 	}
