@@ -21,7 +21,11 @@ const anywhere = InDefaults | InPack | InSource
 var keys = []key{
 	{"format", InDefaults | InPack, func(p *Pack, _ *Source, v string) error {
 		if p.Format = archive.Format(strings.ToLower(strings.TrimPrefix(v, "."))); p.Format.Spec() == nil {
+			extension := string(p.Format)
 			p.Format = ""
+			if spec := archive.ByExtension("." + extension); spec != nil {
+				return fmt.Errorf(`%q is no format; write "format: %s" and "extension: %s"`, v, spec.Format, extension)
+			}
 			return fmt.Errorf("%q is no format; write %s", v, archive.Choices("", ""))
 		}
 		return nil

@@ -143,6 +143,7 @@ func TestFaultsNameTheirPlaceAndCure(t *testing.T) {
 		{"packs:\n  - Art", "2:3", "expected keys"},
 		{"packs:\n  Art: art", "2:8", "dir: textures"},
 		{"packs:\n  Art: {dir: art}", "2:3", "format: vfs"},
+		{"packs:\n  Art: {format: love, dir: art}", "2:17", `"format: zip" and "extension: love"`},
 		{"packs:\n  Art: {format: vfs}", "2:3", "dir: FOLDER"},
 		{"packs:\n  Art: {format:vfs}", "2:9", "space after the colon"},
 		{"defaults: {dir: a}\n" + head, "1:12", "move it to a pack"},

@@ -17,7 +17,7 @@ import (
 // writeFlags are the settings of an archive that has no manifest. They are
 // text, as the manifest's code parses them.
 type writeFlags struct {
-	Format     archive.Format `enum:",${formats}" default:"" placeholder:"FORMAT" help:"One of ${formats}, for an extension that does not tell."`
+	Format     archive.Format `enum:",${formats}" default:"" placeholder:"FORMAT" help:"Say zip for a ZIP with an extension of its own, such as .pak."`
 	Level      string         `placeholder:"0-9" help:".fores and .zip: how hard to compress; 0 stores (default: 6)."`
 	MinGain    string         `placeholder:"PERCENT" help:".fores and .zip: store a file unless deflating saves this much (default: 5)."`
 	NoDedup    bool           `help:".fores: give equal files a payload each."`
@@ -35,6 +35,9 @@ func (f writeFlags) settings(archivePath string) (manifest.Pack, error) {
 	}
 	if f.Format != "" && f.Format != spec.Format {
 		return manifest.Pack{}, usagef("%q is the name of a .%s; rename it, or remove --format", archivePath, spec.Format)
+	}
+	if archive.ByExtension(archivePath) == nil && (filepath.Ext(archivePath) == "" || !spec.Takes("extension")) {
+		return manifest.Pack{}, usagef("%q lacks the extension by which games find it; end it in .%s", archivePath, spec.Format)
 	}
 	if gamedir.IsPatch(archivePath) {
 		return manifest.Pack{}, usagef(`%q is the name of a patch; choose another, or use "packer patch"`, archivePath)
