@@ -1,6 +1,7 @@
 """Implements `asset_convert`."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
+load(":glob.bzl", "is_litter")
 load(":sources.bzl", "package_prefix", "places_files")
 
 visibility("//rules/...")
@@ -51,6 +52,8 @@ def _asset_convert_impl(ctx):
     for src in ctx.files.srcs:
         if src.is_directory:
             fail("%s is a tree artifact, whose files Bazel does not know in time to give each an action. Convert them in the rule that makes it." % src.short_path)
+        if is_litter(src.short_path.removeprefix(package_prefix(src.owner))):
+            continue  # under another extension, the packer would no longer know it
         name = _output_name(ctx, prefix, src)
         if name in made_from:
             if made_from[name] != src:
@@ -82,7 +85,7 @@ The result for a file from outside this package's folder goes below `NAME/`. The
         ),
         "data": attr.label_list(allow_files = True, doc = "Further files that the tool reads."),
         "extension": attr.string(mandatory = True, doc = "The extension of the results."),
-        "srcs": attr.label_list(allow_files = True, doc = "The files to convert."),
+        "srcs": attr.label_list(allow_files = True, doc = "The files to convert. Litter is skipped."),
         "tool": attr.label(mandatory = True, allow_files = True, executable = True, cfg = "exec", doc = "An executable file, or a target with its runfiles."),
     },
 )

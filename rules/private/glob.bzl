@@ -43,14 +43,22 @@ _RECORDS = ".packer-build"
 
 _NOT_IN_LABELS = [":", "\\", "\t", "\r", "\n"]
 
-def _is_litter(path):
+def is_litter(path):
+    """Tells the files that editors and systems leave behind from assets.
+
+    Args:
+      path: A relative path.
+
+    Returns:
+      Whether any name in it is litter.
+    """
     for name in path.lower().split("/"):
         if (name.startswith(_LITTER_STARTS) or name.endswith(_LITTER_ENDS)) and any([matches(pattern, name) for pattern in _LITTER]):
             return True
     return False
 
 def _is_asset(path):
-    return path.rpartition("/")[2] not in ("BUILD", "BUILD.bazel") and not _is_litter(path)
+    return path.rpartition("/")[2] not in ("BUILD", "BUILD.bazel") and not is_litter(path)
 
 def _glob(patterns, **kwargs):
     # `glob` writes a name that starts with "@" as ":@name".
@@ -105,7 +113,7 @@ def packages_in(folders):
         names = folder.split("/")
         on_the_way = ["/".join(names[:end]) for end in range(1, len(names))]
         for package in native.subpackages(include = patterns + on_the_way, exclude = ["bazel-*"] if "*" in patterns else [], allow_empty = True):
-            if contains(package, folder) or not _is_litter(package.removeprefix(folder)):
+            if contains(package, folder) or not is_litter(package.removeprefix(folder)):
                 packages[package] = True
     return packages.keys()
 
