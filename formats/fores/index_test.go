@@ -203,7 +203,7 @@ func TestBadPackNamesAreNeitherWrittenNorRead(t *testing.T) {
 	packs := twoPacks(t)
 	packs[1].Name = "Land"
 	sound := indexOf(t, packs, fores.Compression{})
-	for name, fine := range map[string]bool{"Isle": true, "../x": false, "CORE": false} {
+	for name, fine := range map[string]bool{"Isle": true, "A..b": true, "a/bc": true, "../x": false, "CORE": false} {
 		body := bytes.Replace(sound[72:], []byte("Land"), []byte(name), 1)
 		repairListHash(sound, body)
 		forged := forgeIndex(sound, body)

@@ -35,16 +35,14 @@ func afterLast[T any](list []T, matches func(T) bool) []T {
 	return list
 }
 
-// CheckPackName says why a game cannot have a pack of this name. A name may
+// checkPackName says why a game cannot load a pack of this name. A name may
 // lead into a folder, as Art/Tiles does.
-func CheckPackName(name string) error {
+func checkPackName(name string) error {
 	const longest = 1 << 10 // above the file names of any system
 	err := checkPath(name)
 	switch {
 	case len(name) > longest:
 		err = errors.New("is too long")
-	case strings.Contains(name, ".."):
-		err = errors.New(`has "..", at which the engine's updater stops`)
 	case strings.HasSuffix(strings.ToLower(name)+Ext, PatchExt):
 		err = errors.New(`ends in ".patch", and would be taken for the patch of another pack`)
 	case err == nil:
@@ -58,7 +56,7 @@ func CheckPackName(name string) error {
 func checkIndexNames(names []string) error {
 	seen := make(map[string]bool, len(names))
 	for _, name := range names {
-		if err := CheckPackName(name); err != nil {
+		if err := checkPackName(name); err != nil {
 			return err
 		}
 		key := strings.ToLower(name)
