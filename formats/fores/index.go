@@ -167,7 +167,8 @@ func (x *Index) Verify() error {
 		problems = append(problems, &fs.PathError{Op: "verify", Path: path, Err: err})
 	}
 	i := 0
-	for _, want := range winners(x.packs) {
+	for _, winner := range winners(x.packs) {
+		want := winner.in(x.packs)
 		for ; i < x.file.count && x.file.path(i) < want.Path; i++ {
 			complain(x.file.path(i), errIndexExtra)
 		}

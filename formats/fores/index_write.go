@@ -1,6 +1,7 @@
 package fores
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -33,8 +34,8 @@ func WriteIndex(out io.Writer, packs []Pack, compression Compression) error {
 	for _, name := range names {
 		size += int64(len(name))
 	}
-	for i := range entries {
-		size += int64(len(entries[i].Path))
+	for _, winner := range entries {
+		size += int64(len(winner.path(packs)))
 	}
 	if size > MaxCatalogSize {
 		return fmt.Errorf("%w: %d paths need an index of %d bytes, and the limit is %d", formats.ErrTooLarge, len(entries), size, MaxCatalogSize)
@@ -51,7 +52,8 @@ func WriteIndex(out io.Writer, packs []Pack, compression Compression) error {
 		b = append(b, pack.identity()...)
 		listHash = hashPack(listHash, pack.Name, pack.identity())
 	}
-	for _, entry := range entries {
+	for _, winner := range entries {
+		entry := winner.in(packs)
 		appendPooled(entry.Path)
 		b = le.AppendUint32(b, entry.pack)
 		b = le.AppendUint32(b, uint32(entry.Codec))
@@ -71,7 +73,10 @@ func WriteIndex(out io.Writer, packs []Pack, compression Compression) error {
 	header = le.AppendUint32(header, uint32(len(entries)))
 	header = le.AppendUint32(header, uint32(len(packs)))
 	header = append(header, make([]byte, 12)...)
-	_, err := out.Write(append(sealRecord(header), stored...))
+	if _, err := out.Write(sealRecord(header)); err != nil {
+		return err
+	}
+	_, err := out.Write(stored)
 	return err
 }
 
@@ -80,26 +85,26 @@ type indexEntry struct {
 	pack uint32
 }
 
+// An entryRef is an entry by its number, and that of its pack.
+type entryRef struct{ pack, entry int32 }
+
+func (r entryRef) path(packs []Pack) string { return packs[r.pack].catalog.path(int(r.entry)) }
+
+func (r entryRef) in(packs []Pack) indexEntry {
+	return indexEntry{packs[r.pack].catalog.entry(int(r.entry)), uint32(r.pack)}
+}
+
 // winners returns, in path order, the entries that no later pack hides.
-func winners(packs []Pack) []indexEntry {
-	type ref struct{ pack, entry int32 }
-	path := func(r ref) string { return packs[r.pack].catalog.path(int(r.entry)) }
-	var refs []ref
+func winners(packs []Pack) []entryRef {
+	var refs []entryRef
 	for pack := range packs {
+		refs = slices.Grow(refs, packs[pack].Len())
 		for entry := range packs[pack].Len() {
-			refs = append(refs, ref{int32(pack), int32(entry)})
+			refs = append(refs, entryRef{int32(pack), int32(entry)})
 		}
 	}
-	slices.SortFunc(refs, func(a, b ref) int {
-		if order := strings.Compare(path(a), path(b)); order != 0 {
-			return order
-		}
-		return int(b.pack - a.pack)
+	slices.SortFunc(refs, func(a, b entryRef) int {
+		return cmp.Or(strings.Compare(a.path(packs), b.path(packs)), int(b.pack-a.pack))
 	})
-	refs = slices.CompactFunc(refs, func(a, b ref) bool { return path(a) == path(b) })
-	entries := make([]indexEntry, len(refs))
-	for i, r := range refs {
-		entries[i] = indexEntry{packs[r.pack].catalog.entry(int(r.entry)), uint32(r.pack)}
-	}
-	return entries
+	return slices.CompactFunc(refs, func(a, b entryRef) bool { return a.path(packs) == b.path(packs) })
 }

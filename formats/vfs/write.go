@@ -69,7 +69,7 @@ func Write(ctx context.Context, out formats.Output, files []formats.File, option
 	}
 	plan := chunk.NewPlan(func(i int) formats.File { return *order[i] }, 0, len(order), copySize)
 	defer plan.Close()
-	return l.size(), parallel.Each(ctx, options.Threads, len(plan), func(i int, buf *[]byte) (err error) {
+	return l.size(), parallel.Each(ctx, chunk.Threads(options.Threads), len(plan), func(i int, buf *[]byte) (err error) {
 		if *buf, err = plan[i].Read(*buf, nil); err != nil {
 			return err
 		}

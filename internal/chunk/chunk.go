@@ -6,11 +6,13 @@ package chunk
 import (
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/content"
+	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
 const (
@@ -19,6 +21,14 @@ const (
 	runBytes = 256 << 10
 	runFiles = 128
 )
+
+// Threads limits a wish for threads, each of which holds a chunk. More of them
+// than cores can hide a slow disk. Past the upper limit they would only wait, as
+// a file takes one write at a time.
+func Threads(wish int) int {
+	const few, most = 8, 16
+	return min(parallel.Threads(wish), max(runtime.GOMAXPROCS(0), few), most)
+}
 
 // A List gives files by their number.
 type List func(i int) formats.File

@@ -3,6 +3,7 @@ package codec
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/rules-pak/rules_pak/internal/parallel"
@@ -32,6 +33,9 @@ func (c Compression) Check() error {
 func (c Compression) Pays(storedSize, size int64) bool {
 	return storedSize < size-size*int64(c.MinGain)/100
 }
+
+// IsSlow reports whether deflating takes so long that reading and writing do not count.
+func (c Compression) IsSlow() bool { return c.Level > lastFastLevel }
 
 // An Attempt is a whole file that may be worth deflating.
 type Attempt struct {
@@ -78,7 +82,7 @@ func (c Compression) TryPiece(dst, window, piece []byte, last bool) (_ []byte, t
 // DeflateTable returns a catalog or the like as a zlib stream, if that pays.
 // Nothing else is left to do by then, so it is cut into parts for all threads.
 func (c Compression) DeflateTable(table []byte, threads int) (_ []byte, pays bool) {
-	const partSize = PieceSize / 4
+	const partSize, mostThreads = PieceSize / 4, 16
 	attempt, hopeful := c.Sample(table[:min(len(table), partSize)])
 	if !hopeful {
 		return nil, false
@@ -87,6 +91,7 @@ func (c Compression) DeflateTable(table []byte, threads int) (_ []byte, pays boo
 		return attempt.Deflate(nil, Zlib)
 	}
 	parts := make([][]byte, (len(table)+partSize-1)/partSize)
+	threads = min(parallel.Threads(threads), runtime.GOMAXPROCS(0), mostThreads)
 	_ = parallel.Each(context.Background(), threads, len(parts), func(i int, buf *[]byte) error { // no part can fail
 		start, end := i*partSize, min((i+1)*partSize, len(table))
 		*buf = appendPiece(c.flateLevel(bestMatches, end-start), (*buf)[:0], table[max(start-WindowSize, 0):start], table[start:end], end == len(table))

@@ -32,7 +32,7 @@ func (c Compression) flateLevel(m method, size int) int {
 	switch levels := flateLevels[c.Level]; {
 	case m == bestMatches, size < shortSize:
 		return levels.best
-	case m == huffmanOnly && c.Level <= lastFastLevel:
+	case m == huffmanOnly && !c.IsSlow():
 		return flate.HuffmanOnly
 	case m == denseMatches:
 		return levels.dense
@@ -46,10 +46,7 @@ func (c Compression) flateLevel(m method, size int) int {
 type encoder struct {
 	level    int
 	deflater *flate.Writer
-	// huffman is set for the fast levels. They store a block in which they find
-	// no match, even if its bytes are skewed.
-	huffman *flate.Writer
-	out     appender
+	out      appender
 }
 
 // Encoders are large and slow to make, so they are kept, by the library's level.
@@ -57,22 +54,24 @@ var encoders [flate.UltraCompression - flate.HuffmanOnly + 1]sync.Pool
 
 // appendPiece is [encoder.appendPiece] for any goroutine.
 func appendPiece(flateLevel int, dst, window, piece []byte, last bool) []byte {
-	pool := &encoders[flateLevel-flate.HuffmanOnly]
-	e, pooled := pool.Get().(*encoder)
-	if !pooled {
-		e = newEncoder(flateLevel)
-	}
-	defer pool.Put(e)
+	e := takeEncoder(flateLevel)
+	defer e.release()
 	return e.appendPiece(dst, window, piece, last)
 }
+
+func takeEncoder(flateLevel int) *encoder {
+	if e, kept := encoders[flateLevel-flate.HuffmanOnly].Get().(*encoder); kept {
+		return e
+	}
+	return newEncoder(flateLevel)
+}
+
+func (e *encoder) release() { encoders[e.level-flate.HuffmanOnly].Put(e) }
 
 func newEncoder(flateLevel int) *encoder {
 	// NewWriter refuses nothing but an unknown level.
 	e := &encoder{level: flateLevel}
 	e.deflater, _ = flate.NewWriter(nil, flateLevel)
-	if flateLevel > 0 && flateLevel <= lastFastLevel {
-		e.huffman, _ = flate.NewWriter(nil, flate.HuffmanOnly)
-	}
 	return e
 }
 
@@ -100,15 +99,17 @@ func (e *encoder) appendPiece(dst, window, piece []byte, last bool) []byte {
 	return dst
 }
 
-// appendBlock may swap the deflater's output for another: later matches refer
-// to decoded bytes, however those were coded.
 func (e *encoder) appendBlock(block []byte, last bool) (written int) {
 	start := len(e.out)
 	deflate(e.deflater, block, last)
-	if e.huffman != nil && len(e.out)-start >= len(block) {
+	// The fast levels store a block in which they find no match, even if its bytes
+	// are skewed. It can be swapped, as later matches refer to decoded bytes.
+	if e.level > 0 && e.level <= lastFastLevel && len(e.out)-start >= len(block) {
+		huffman := takeEncoder(flate.HuffmanOnly)
+		defer huffman.release()
+		huffman.deflater.Reset(&e.out)
 		e.out = e.out[:start]
-		e.huffman.Reset(&e.out)
-		deflate(e.huffman, block, last)
+		deflate(huffman.deflater, block, last)
 	}
 	return len(e.out) - start
 }

@@ -44,7 +44,7 @@ func (c Compression) chooseMethod(data []byte) method {
 	// A large MinGain does not raise the bar: it applies to the file, and this
 	// may be its worst piece. The slow levels find more than the estimates do.
 	wanted := len(data) * min(c.MinGain, 5) / 100
-	if c.Level > lastFastLevel {
+	if c.IsSlow() {
 		wanted /= 4
 	}
 	fromSkew := skewGain(data)

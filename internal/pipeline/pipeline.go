@@ -68,10 +68,7 @@ type Data struct {
 
 // Write writes the payloads of files, in the order of the list.
 func Write(ctx context.Context, out formats.Output, files []File, format Format, compression codec.Compression, work formats.Work) (Data, error) {
-	// Each thread holds about 4 MB. More of them than cores can hide a slow
-	// disk, and past the upper limit they would only wait for the commit.
-	const fewThreads, mostThreads = 8, 32
-	work.Threads = min(parallel.Threads(work.Threads), max(runtime.GOMAXPROCS(0), fewThreads), mostThreads)
+	work.Threads = usefulThreads(work.Threads, compression)
 	w := &writer{
 		Format: format, Compression: compression, Work: work,
 		files:    files,
@@ -87,6 +84,14 @@ func Write(ctx context.Context, out formats.Output, files []File, format Format,
 	}
 	err := w.write(ctx, 0, len(files), undecided)
 	return Data{w.payloads, w.out.end, w.sum}, err
+}
+
+// usefulThreads limits a wish, as a thread holds about 5 MB, and 25 MB at level 9.
+func usefulThreads(wish int, compression codec.Compression) int {
+	if compression.IsSlow() {
+		return min(parallel.Threads(wish), runtime.GOMAXPROCS(0))
+	}
+	return chunk.Threads(wish)
 }
 
 type writer struct {
