@@ -119,13 +119,13 @@ func TestOrderOfSteps(t *testing.T) {
 	placing := func(name string) string { return "rename to " + name + ", sync folder, " }
 	record, index := staging+"sync temp, "+placing(install.RecordName), staging+"sync temp, "+placing(fores.IndexName)
 	patching := func(steps string) string { return staging + record + "open temp, " + steps + index + "remove temp, " }
-	replacing := func(steps string) string { return staging + "sync temp, " + record + steps + index }
+	replacing := func(steps string) string { return staging + "sync temp, " + record + steps + "sync folder, " + index }
 	for name, want := range map[string]string{
 		"first patch":             patching(creating + appending),
 		"second patch":            patching("open P, truncate P, " + appending),
 		"foreign patch":           patching(removing + creating + appending),
-		"patch outgrows the pack": replacing(placing("Art.fores") + removing),
-		"patch without base":      replacing(removing + placing("Art.fores")),
+		"patch outgrows the pack": replacing("rename to Art.fores, " + removing),
+		"patch without base":      replacing(removing + "rename to Art.fores, "),
 	} {
 		s := situations(t)[name]
 		steps := stepsOf(t, install.Dirs{Install: lay(t, s.installed), Release: lay(t, withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, s.next)}, "Art"))})

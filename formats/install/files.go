@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/fetch"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/internal/site"
 )
@@ -89,7 +91,10 @@ func (f Files) indexed() ([]string, error) {
 // listing returns nil if the files are not those of a site.
 func (f Files) listing() (*site.Listing, error) {
 	path := f[site.ListingName]
-	data, err := os.ReadFile(path)
+	if path == "" {
+		return nil, nil
+	}
+	data, err := fetch.Folder(filepath.Dir(path)).Read(context.Background(), filepath.Base(path), site.MaxListingSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

@@ -48,7 +48,8 @@ func (f folder) stage(write func(disk.File) error) (*part, error) {
 	return p, nil
 }
 
-// place gives a part its name, and the permissions of the file that had it.
+// place gives a part its name, and the permissions of the file that had it. The
+// caller syncs the folder, once for any number of files.
 func (f folder) place(p *part, name string) error {
 	if old, err := os.Stat(f.Join(name)); err == nil {
 		_ = os.Chmod(p.path(), old.Mode().Perm()) // FAT and some shares have no permissions
@@ -56,10 +57,7 @@ func (f folder) place(p *part, name string) error {
 	if err := os.MkdirAll(filepath.Dir(f.Join(name)), 0o777); err != nil {
 		return err
 	}
-	if err := f.Rename(p.name, name); err != nil {
-		return err
-	}
-	return f.Sync()
+	return f.Rename(p.name, name)
 }
 
 // replace gives name either its old bytes or all that write makes, and returns their number.
@@ -69,6 +67,8 @@ func (f folder) replace(name string, write func(disk.File) error) (size int64, e
 		size = p.size()
 		if err = f.place(p, name); err != nil {
 			_ = p.discard()
+		} else {
+			err = f.Sync()
 		}
 	}
 	if err != nil {
@@ -82,8 +82,7 @@ func (f folder) drop(name string) error {
 	if !f.has(name) {
 		return nil
 	}
-	// What made the file needless may be a rename that an earlier run did not
-	// get to sync, and that must reach the disk first.
+	// What made the file needless may be a rename, and that must reach the disk first.
 	if err := f.Sync(); err != nil {
 		return err
 	}

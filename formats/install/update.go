@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -164,6 +165,11 @@ func (u *update) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if slices.ContainsFunc(steps, func(s *step) bool { return s.staged != nil && s.Action != Patched }) {
+		if err := u.Sync(); err != nil {
+			return err
+		}
+	}
 	if u.release.sums != nil {
 		if err := u.removeDropped(ctx, u.release); err != nil {
 			return err
@@ -193,6 +199,9 @@ func (u *update) recover() error {
 	for _, name := range append(names, u.release.names...) {
 		if base := strings.TrimSuffix(name, gamedir.BackupSuffix); gamedir.IsPack(base) && gamedir.NeedsRestoring(u.Join(base)) {
 			if err := u.place(&part{dir: u.Dir, name: base + gamedir.BackupSuffix}, base); err != nil {
+				return err
+			}
+			if err := u.Sync(); err != nil {
 				return err
 			}
 		}

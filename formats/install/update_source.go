@@ -13,12 +13,20 @@ import (
 	"github.com/rules-pak/rules_pak/internal/site"
 )
 
+// MayBeSwapped reports whether both are plain folders of archives, so that
+// nothing in them confirms which is the game. A caller may know more.
+func (d Dirs) MayBeSwapped() bool {
+	listing, _ := Files{site.ListingName: filepath.Join(d.Release, site.ListingName)}.listing() // the update will report the error
+	return !isInstall(d.Install) && !fetch.IsURL(d.Release) && listing == nil && filepath.Base(d.Release) != site.ListingName
+}
+
+func isInstall(dir string) bool {
+	return exists(filepath.Join(dir, recordName)) || exists(filepath.Join(dir, stampsName))
+}
+
 // checkRoles keeps an update from overwriting the release with the game.
 func checkRoles(dirs Dirs) error {
 	const order = "name the game's folder first and the release second"
-	isInstall := func(dir string) bool {
-		return exists(filepath.Join(dir, recordName)) || exists(filepath.Join(dir, stampsName))
-	}
 	if fetch.IsURL(dirs.Install) {
 		return fmt.Errorf("a URL cannot be updated; %s", order)
 	}

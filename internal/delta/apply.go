@@ -165,6 +165,7 @@ func (p *parser) keep(timed formats.File) {
 // steps writes the contents of the fresh files to the start of the scratch file.
 func (p *parser) steps(ctx context.Context, hash io.Writer) error {
 	old := join(ctx, p.old, p.scratch, p.freshSize)
+	defer old.close()
 	out := bufio.NewWriterSize(io.MultiWriter(io.NewOffsetWriter(p.scratch, 0), hash), 256<<10)
 	buf := make([]byte, 256<<10)
 	var from int64

@@ -21,8 +21,10 @@ type section struct{ *io.SectionReader }
 func (section) String() string { return "a file of the delta" }
 
 func (s section) Open() (io.ReadCloser, error) {
-	return io.NopCloser(io.NewSectionReader(s, 0, s.Size())), nil
+	return section{io.NewSectionReader(s, 0, s.Size())}, nil
 }
+
+func (section) Close() error { return nil }
 
 // Verbatim returns the bytes of an archive as its only file, for a delta that
 // gives them back with no compressor. [Apply] leaves them at the start of scratch.
@@ -40,12 +42,17 @@ type joined struct {
 
 	scratch    Scratch
 	scratchEnd int64
-	decoded    map[int]section
+	opened     map[int]seekable
+}
+
+type seekable interface {
+	io.ReaderAt
+	io.Closer
 }
 
 // join uses scratch from the offset free on.
 func join(ctx context.Context, files []formats.File, scratch Scratch, free int64) *joined {
-	j := &joined{ctx, files, make([]int64, len(files)+1), scratch, free, map[int]section{}}
+	j := &joined{ctx, files, make([]int64, len(files)+1), scratch, free, map[int]seekable{}}
 	for i := range files {
 		j.starts[i+1] = j.starts[i] + files[i].Size
 	}
@@ -71,16 +78,27 @@ func (j *joined) read(b []byte, offset int64) error {
 	return nil
 }
 
-func (j *joined) open(i int) (section, error) {
-	file, ready := j.files[i].Source.(section)
-	if !ready {
-		file, ready = j.decoded[i]
-	}
-	if ready {
+func (j *joined) open(i int) (seekable, error) {
+	if file := j.opened[i]; file != nil {
 		return file, nil
 	}
-	file = section{io.NewSectionReader(j.scratch, j.scratchEnd, j.files[i].Size)}
-	err := content.Copy(j.ctx, io.NewOffsetWriter(j.scratch, j.scratchEnd), j.files[i].Source, nil)
-	j.decoded[i], j.scratchEnd = file, j.scratchEnd+file.Size()
+	reader, err := j.files[i].Source.Open()
+	if err != nil {
+		return nil, err
+	}
+	file, isStored := reader.(seekable)
+	if !isStored {
+		_ = reader.Close() // nothing was read
+		file = section{io.NewSectionReader(j.scratch, j.scratchEnd, j.files[i].Size)}
+		err = content.Copy(j.ctx, io.NewOffsetWriter(j.scratch, j.scratchEnd), j.files[i].Source, nil)
+		j.scratchEnd += j.files[i].Size
+	}
+	j.opened[i] = file
 	return file, err
+}
+
+func (j *joined) close() {
+	for _, file := range j.opened {
+		_ = file.Close() // only read from
+	}
 }

@@ -101,7 +101,13 @@ func (c *Change) Write(ctx context.Context, out io.Writer, level int, scratch Sc
 	if _, err := out.Write(append([]byte(magic), byte(level))); err != nil {
 		return err
 	}
-	body, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithWindowSize(windowSize),
+	// Setting up the full encoder takes milliseconds, and a game can have thousands of small packs.
+	const small = 64 << 10
+	effort, window := zstd.SpeedBetterCompression, windowSize
+	if int64(len(c.records))+formats.TotalSize(c.Fresh) < small {
+		effort, window = zstd.SpeedFastest, small
+	}
+	body, err := zstd.NewWriter(out, zstd.WithEncoderLevel(effort), zstd.WithWindowSize(window),
 		zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
 	if err != nil {
 		return err
@@ -123,7 +129,9 @@ func (c *Change) Write(ctx context.Context, out io.Writer, level int, scratch Sc
 }
 
 func (c *Change) writeSteps(ctx context.Context, out, hash io.Writer, scratch Scratch) error {
-	m, err := newMatcher(out, join(ctx, c.old, scratch, 0), c.gone)
+	old := join(ctx, c.old, scratch, 0)
+	defer old.close()
+	m, err := newMatcher(out, old, c.gone)
 	if err != nil {
 		return err
 	}

@@ -91,3 +91,19 @@ func TestAbsurdDeltas(t *testing.T) {
 		})
 	}
 }
+
+func TestLongestChunkList(t *testing.T) {
+	const count, size = 1 << 21, 128 << 10
+	var list []byte
+	for i := range uint64(count) {
+		list = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(list, size), i)
+	}
+	chunks := site.Blob{Size: int64(len(list)), SHA256: sha256.Sum256(list)}
+	listing, err := (&site.Listing{Number: 1, Archives: []site.Archive{
+		{Name: "UI.vfs", Blob: site.Blob{Size: count * size, SHA256: site.Sum{1}}, Chunks: chunks},
+	}}).Encode()
+	game.Must(t, err)
+	s := newStudio(t)
+	game.Lay(t, s.dir, fixture.Tree{"game/UI.vfs": nil, "site/release.json": listing, "site/" + chunks.PartName(): list})
+	s.refuses(cappedUpdate, filepath.Join("site", "UI.vfs")+": no such file")
+}

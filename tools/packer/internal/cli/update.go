@@ -49,9 +49,10 @@ func (c *updateCommand) Run(ctx context.Context, con *console.Console, work form
 	if options.PatchOptions, err = c.patchOptions(work); err != nil {
 		return err
 	}
-	if build.WroteInto(c.Install) {
-		return fmt.Errorf(`%s holds the output of "packer build"; name the game's folder first and the release second. If it is the game, delete %s`,
-			c.Install, filepath.Join(c.Install, scan.RecordFolder))
+	dirs := install.Dirs{Install: c.Install, Base: c.BaseDir, Release: c.Source}
+	if dirs.MayBeSwapped() && build.LastBuilt(c.Install).After(build.LastBuilt(c.Source)) {
+		return fmt.Errorf(`%s holds a newer output of "packer build" than %s; name the game's folder first and the release second. If it is the game, delete %s`,
+			c.Install, c.Source, filepath.Join(c.Install, scan.RecordFolder))
 	}
 	// An empty --key, as from a variable that is not set, must not pass for none.
 	if c.Key != nil {
@@ -59,7 +60,7 @@ func (c *updateCommand) Run(ctx context.Context, con *console.Console, work form
 			return fmt.Errorf("--key takes the file of a public key: %w", err)
 		}
 	}
-	outcomes, err := install.UpdateWith(ctx, install.Dirs{Install: c.Install, Base: c.BaseDir, Release: c.Source}, options)
+	outcomes, err := install.UpdateWith(ctx, dirs, options)
 	meter.Close()
 	var copied, written int64
 	for i := range outcomes {
