@@ -44,8 +44,7 @@ func decide(ctx context.Context, from source, name string, at location, options 
 	defer t.close()
 	err := from.open(ctx, name, have, t)
 	if errors.Is(err, errDryRun) {
-		s.replace("", 0)
-		if s.Copied = t.downloaded; at.base != "" {
+		if s.Action, s.Copied = Added, t.downloaded; at.base != "" {
 			s.Action = Outdated
 		}
 		return s, nil

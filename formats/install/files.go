@@ -25,6 +25,9 @@ type Files map[string]string
 // FilesIn returns the files of a folder that are not hidden, and those below it
 // that its index names.
 func FilesIn(dir string) (Files, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file; name the folder that holds it", dir)
+	}
 	names, err := listNames(dir)
 	if err != nil {
 		return nil, err

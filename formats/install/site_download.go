@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -104,7 +105,13 @@ func (d *download) complete(ctx context.Context, out *part, name string, blob si
 	return err
 }
 
-func (d *download) prove(ctx context.Context, file *part, name string, blob site.Blob) error {
+func (d *download) prove(ctx context.Context, file *part, name string, blob site.Blob) (err error) {
+	// Syncing an archive waits for the disk, and hashing it for the CPU.
+	if name == d.Name && !gamedir.IsPack(name) {
+		synced := make(chan error)
+		go func() { synced <- file.Sync() }()
+		defer func() { err = cmp.Or(<-synced, err) }()
+	}
 	sum, err := delta.SumOf(ctx, wholeFile{file, file.size()})
 	if err == nil && site.Sum(sum) != blob.SHA256 {
 		err = fmt.Errorf("%s: it has another SHA-256, and is %w", d.host.Locate(name), ErrMismatch)

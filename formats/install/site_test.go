@@ -196,6 +196,20 @@ func TestWhatAnEditCosts(t *testing.T) {
 	}
 }
 
+func TestManySmallFilesTakeFewRequests(t *testing.T) {
+	old, next := fixture.Tree{}, fixture.Tree{}
+	for i := range 2000 {
+		path := fmt.Sprintf("%04d", i)
+		old[path], next[path] = fmt.Append(fixture.Noise(1, 500), i), fmt.Append(fixture.Noise(byte(i%2), 500), i)
+	}
+	release := withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, next)}, "Art")
+	h, dir := serve(t, newSite(t, release, 2)), lay(t, fixture.Tree{"Art.fores": game.Pack(t, old)})
+	h.mustUpdate(t, dir)
+	if checkInstalled(t, dir, release); len(h.requests) >= 10 {
+		t.Errorf("the requests are %q", h.requests)
+	}
+}
+
 func TestDeltaFitsAnyPairWithTheSameFiles(t *testing.T) {
 	var stored formats.Buffer
 	_, err := fores.Write(t.Context(), &stored, large(0).Files(), fores.Options{})

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"aead.dev/minisign"
 	"github.com/rules-pak/rules_pak/internal/fetch"
@@ -52,7 +53,7 @@ func (u *update) chooseSource(ctx context.Context, from string) (source, error) 
 	}
 	var host fetch.Host
 	if fetch.IsURL(from) {
-		host, err = fetch.Server(strings.TrimSuffix(from, "/"+site.ListingName), fetch.Options{Client: u.options.Client, Timeout: u.options.Timeout, Signed: key != nil})
+		host, err = fetch.Server(strings.Replace(strings.TrimSpace(from), "/"+site.ListingName, "", 1), fetch.Options{Client: u.options.Client, Timeout: u.options.Timeout, Signed: key != nil})
 		if err != nil {
 			return nil, err
 		}
@@ -63,11 +64,13 @@ func (u *update) chooseSource(ctx context.Context, from string) (source, error) 
 		host = fetch.Folder(from)
 	}
 	listing, err := readListing(ctx, host, key)
-	if unlisted := errors.Is(err, fs.ErrNotExist) || errors.Is(err, site.ErrForeign); unlisted && fetch.IsURL(from) {
+	if unlisted := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, site.ErrForeign); unlisted && fetch.IsURL(from) {
 		return nil, fmt.Errorf(`%w; give the URL of the folder that "packer publish" wrote`, err)
 	} else if unlisted {
 		files, err := FilesIn(from)
-		if err == nil && key != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%w; name a folder, or a URL that starts with https://", err)
+		} else if err == nil && key != nil {
 			err = fmt.Errorf("%s has no %s, so it is %w", from, site.ListingName, ErrSignature)
 		}
 		return localSource{files, from, u.options.Threads}, err

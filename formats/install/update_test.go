@@ -462,3 +462,19 @@ func TestReadersKeepTheirViews(t *testing.T) {
 		})
 	}
 }
+
+func TestCompactKeepsAFileAndAFolderOfOneName(t *testing.T) {
+	// Our writer refuses these names, so the pack gets them from a patch.
+	base := game.Pack(t, fixture.Tree{"a": {1}, "b": {2}})
+	resources := slices.Collect(game.Read(t, base).All())
+	resources[1].Path = "a/b"
+	target, err := fores.Compose(resources)
+	game.Must(t, err)
+	path := filepath.Join(lay(t, fixture.Tree{"Art.fores": base}), "Art.fores")
+	_, err = install.Patch(t.Context(), path, fores.PatchPath(path), target, fores.DefaultPatchOptions())
+	game.Must(t, err)
+	_, err = install.Compact(t.Context(), path, fores.PatchPath(path), path, fores.DefaultOptions())
+	if got := view(filepath.Dir(path), "Art.fores"); err != nil || got != "a <nil>\n\x01a/b <nil>\n\x02" {
+		t.Errorf("%v: %q", err, got)
+	}
+}
