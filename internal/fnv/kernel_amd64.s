@@ -3,7 +3,7 @@
 //go:build !purego
 
 // func updateAVX2(h uint64, chunk []byte, weights *[2][4][256]int16) uint64
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·updateAVX2(SB), $7712-48
 	MOVQ h+0(FP), CX
 	MOVQ chunk_base+8(FP), DX
@@ -129,7 +129,8 @@ split:
 	MOVQ         AX, R8
 
 plane0:
-	VMOVDQU (R8), Y1
+	PREFETCHT0 4096(DX)(DI*1)
+	VMOVDQU    (R8), Y1
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Y1, Y2
@@ -184,9 +185,10 @@ plane0:
 	MOVQ         AX, R8
 
 plane1:
-	VMOVDQU (R8), Y1
-	VMOVDQU 32(R8), Y2
-	VPXOR   Y1, Y2, Y2
+	PREFETCHT0 4160(DX)(DI*1)
+	VMOVDQU    (R8), Y1
+	VMOVDQU    32(R8), Y2
+	VPXOR      Y1, Y2, Y2
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Y2, Y3
@@ -249,11 +251,12 @@ plane1:
 	MOVQ         AX, R8
 
 plane2:
-	VMOVDQU 32(R8), Y1
-	VMOVDQU 384(R8), Y2
-	VPXOR   Y2, Y1, Y3
-	VMOVDQU 64(R8), Y4
-	VPXOR   Y3, Y4, Y4
+	PREFETCHT0 4224(DX)(DI*1)
+	VMOVDQU    32(R8), Y1
+	VMOVDQU    384(R8), Y2
+	VPXOR      Y2, Y1, Y3
+	VMOVDQU    64(R8), Y4
+	VPXOR      Y3, Y4, Y4
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Y4, Y5
@@ -315,11 +318,12 @@ plane2:
 	MOVQ         AX, R8
 
 plane3:
-	VMOVDQU 64(R8), Y1
-	VMOVDQU 384(R8), Y2
-	VPXOR   Y2, Y1, Y3
-	VMOVDQU 96(R8), Y4
-	VPXOR   Y3, Y4, Y4
+	PREFETCHT0 4288(DX)(DI*1)
+	VMOVDQU    64(R8), Y1
+	VMOVDQU    384(R8), Y2
+	VPXOR      Y2, Y1, Y3
+	VMOVDQU    96(R8), Y4
+	VPXOR      Y3, Y4, Y4
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Y4, Y5
@@ -987,7 +991,7 @@ weigh:
 	RET
 
 // func updateAVX512(h uint64, chunk []byte, weights *[2][4][256]int16) uint64
-// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VNNI
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VNNI, MMX+
 TEXT ·updateAVX512(SB), $7744-48
 	MOVQ h+0(FP), CX
 	MOVQ chunk_base+8(FP), DX
@@ -1089,7 +1093,8 @@ split:
 	MOVQ         AX, R8
 
 plane0:
-	VMOVDQU64 (R8), Z1
+	PREFETCHT0 4096(DX)(DI*1)
+	VMOVDQU64  (R8), Z1
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z1, Z2
@@ -1147,9 +1152,10 @@ plane0:
 	MOVQ         AX, R8
 
 plane1:
-	VMOVDQU64 (R8), Z1
-	VMOVDQU64 64(R8), Z2
-	VPXORQ    Z1, Z2, Z2
+	PREFETCHT0 4160(DX)(DI*1)
+	VMOVDQU64  (R8), Z1
+	VMOVDQU64  64(R8), Z2
+	VPXORQ     Z1, Z2, Z2
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z2, Z3
@@ -1213,11 +1219,12 @@ plane1:
 	MOVQ         AX, R8
 
 plane2:
-	VMOVDQU64 64(R8), Z1
-	VMOVDQU64 768(R8), Z2
-	VPXORQ    Z2, Z1, Z3
-	VMOVDQU64 128(R8), Z4
-	VPXORQ    Z3, Z4, Z4
+	PREFETCHT0 4224(DX)(DI*1)
+	VMOVDQU64  64(R8), Z1
+	VMOVDQU64  768(R8), Z2
+	VPXORQ     Z2, Z1, Z3
+	VMOVDQU64  128(R8), Z4
+	VPXORQ     Z3, Z4, Z4
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z4, Z5
@@ -1280,11 +1287,12 @@ plane2:
 	MOVQ         AX, R8
 
 plane3:
-	VMOVDQU64 128(R8), Z1
-	VMOVDQU64 768(R8), Z2
-	VPXORQ    Z2, Z1, Z3
-	VMOVDQU64 192(R8), Z4
-	VPXORQ    Z3, Z4, Z4
+	PREFETCHT0 4288(DX)(DI*1)
+	VMOVDQU64  128(R8), Z1
+	VMOVDQU64  768(R8), Z2
+	VPXORQ     Z2, Z1, Z3
+	VMOVDQU64  192(R8), Z4
+	VPXORQ     Z3, Z4, Z4
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z4, Z5
@@ -1347,13 +1355,14 @@ plane3:
 	MOVQ         AX, R8
 
 plane4:
-	VMOVDQU64 192(R8), Z1
-	VMOVDQU64 768(R8), Z2
-	VMOVDQU64 512(R8), Z3
-	VPXORQ    Z2, Z1, Z4
-	VPXORQ    Z4, Z3, Z5
-	VMOVDQU64 256(R8), Z6
-	VPXORQ    Z5, Z6, Z6
+	PREFETCHT0 4352(DX)(DI*1)
+	VMOVDQU64  192(R8), Z1
+	VMOVDQU64  768(R8), Z2
+	VMOVDQU64  512(R8), Z3
+	VPXORQ     Z2, Z1, Z4
+	VPXORQ     Z4, Z3, Z5
+	VMOVDQU64  256(R8), Z6
+	VPXORQ     Z5, Z6, Z6
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z6, Z7
@@ -1419,15 +1428,16 @@ plane4:
 	MOVQ         AX, R8
 
 plane5:
-	VMOVDQU64 256(R8), Z1
-	VMOVDQU64 768(R8), Z2
-	VMOVDQU64 576(R8), Z3
-	VMOVDQU64 832(R8), Z4
-	VPXORQ    Z2, Z1, Z5
-	VPXORQ    Z4, Z3, Z6
-	VPXORQ    Z5, Z6, Z6
-	VMOVDQU64 320(R8), Z7
-	VPXORQ    Z6, Z7, Z7
+	PREFETCHT0 4416(DX)(DI*1)
+	VMOVDQU64  256(R8), Z1
+	VMOVDQU64  768(R8), Z2
+	VMOVDQU64  576(R8), Z3
+	VMOVDQU64  832(R8), Z4
+	VPXORQ     Z2, Z1, Z5
+	VPXORQ     Z4, Z3, Z6
+	VPXORQ     Z5, Z6, Z6
+	VMOVDQU64  320(R8), Z7
+	VPXORQ     Z6, Z7, Z7
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z7, Z8
@@ -1492,15 +1502,16 @@ plane5:
 	MOVQ         AX, R8
 
 plane6:
-	VMOVDQU64 320(R8), Z1
-	VMOVDQU64 768(R8), Z2
-	VMOVDQU64 640(R8), Z3
-	VMOVDQU64 832(R8), Z4
-	VPXORQ    Z2, Z1, Z5
-	VPXORQ    Z4, Z3, Z6
-	VPXORQ    Z5, Z6, Z6
-	VMOVDQU64 384(R8), Z7
-	VPXORQ    Z6, Z7, Z7
+	PREFETCHT0 4480(DX)(DI*1)
+	VMOVDQU64  320(R8), Z1
+	VMOVDQU64  768(R8), Z2
+	VMOVDQU64  640(R8), Z3
+	VMOVDQU64  832(R8), Z4
+	VPXORQ     Z2, Z1, Z5
+	VPXORQ     Z4, Z3, Z6
+	VPXORQ     Z5, Z6, Z6
+	VMOVDQU64  384(R8), Z7
+	VPXORQ     Z6, Z7, Z7
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z7, Z8
@@ -1565,17 +1576,18 @@ plane6:
 	MOVQ         AX, R8
 
 plane7:
-	VMOVDQU64 384(R8), Z1
-	VMOVDQU64 768(R8), Z2
-	VMOVDQU64 704(R8), Z3
-	VMOVDQU64 832(R8), Z4
-	VPXORQ    Z2, Z1, Z1
-	VMOVDQU64 (R8), Z2
-	VPXORQ    Z3, Z2, Z2
-	VPXORQ    Z4, Z2, Z2
-	VPXORQ    Z1, Z2, Z1
-	VMOVDQU64 448(R8), Z2
-	VPXORQ    Z1, Z2, Z2
+	PREFETCHT0 4544(DX)(DI*1)
+	VMOVDQU64  384(R8), Z1
+	VMOVDQU64  768(R8), Z2
+	VMOVDQU64  704(R8), Z3
+	VMOVDQU64  832(R8), Z4
+	VPXORQ     Z2, Z1, Z1
+	VMOVDQU64  (R8), Z2
+	VPXORQ     Z3, Z2, Z2
+	VPXORQ     Z4, Z2, Z2
+	VPXORQ     Z1, Z2, Z1
+	VMOVDQU64  448(R8), Z2
+	VPXORQ     Z1, Z2, Z2
 
 	// Prefix XOR along the bytes.
 	VPSLLDQ    $0x01, Z2, Z3

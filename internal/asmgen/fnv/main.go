@@ -22,6 +22,8 @@ const (
 	limbs     = 4
 )
 
+const cacheLine = 64
+
 // The vectors of a block's scratch space.
 const (
 	planeSlot       = 0  // eight bit planes: first of the input b, then of x = l ^ b
@@ -130,6 +132,10 @@ func (k kernel) solvePlane(bit int) {
 	lastByte := k.constant(0x0f0f0f0f0f0f0f0f)
 
 	k.eachBlock(fmt.Sprint("plane", bit), func(b block) {
+		// The planes take long and load nothing new, so the next chunk arrives meanwhile.
+		if line := bit * cacheLine; line < k.blockSize() {
+			PREFETCHT0(b.input(0).Offset(chunkSize + line))
+		}
 		// A term is nil where it is known to be zero.
 		term := func(present bool, slot int) vector {
 			if !present {
