@@ -10,9 +10,6 @@ import (
 	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
-// copySize keeps a piece in a core's cache between its read and its write.
-const copySize = 512 << 10
-
 // DefaultTime returns the time that entries get unless [Options] say otherwise.
 func DefaultTime() time.Time { return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC) }
 
@@ -67,7 +64,7 @@ func Write(ctx context.Context, out formats.Output, files []formats.File, option
 	if _, err := out.WriteAt(header, 0); err != nil {
 		return 0, err
 	}
-	plan := chunk.NewPlan(func(i int) formats.File { return *order[i] }, 0, len(order), copySize)
+	plan := chunk.NewPlan(func(i int) formats.File { return *order[i] }, 0, len(order), chunk.CopySize)
 	defer plan.Close()
 	return l.size(), parallel.Each(ctx, chunk.Threads(options.Threads), len(plan), func(i int, buf *[]byte) (err error) {
 		if *buf, err = plan[i].Read(*buf, nil); err != nil {

@@ -22,6 +22,9 @@ const (
 	runFiles = 128
 )
 
+// CopySize keeps a piece in a core's cache between its read and its write.
+const CopySize = 512 << 10
+
 // Threads limits a wish for threads, each of which holds a chunk. More of them
 // than cores can hide a slow disk. Past the upper limit they would only wait, as
 // a file takes one write at a time.

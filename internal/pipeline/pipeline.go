@@ -126,15 +126,21 @@ type slot struct {
 
 // write writes the files from first up to end. Large files get the given form.
 func (w *writer) write(ctx context.Context, first, end int, form form) error {
-	plan := chunk.NewPlan(w.input, first, end, codec.PieceSize)
+	plan := chunk.NewPlan(w.input, first, end, w.pieceSize())
 	defer plan.Close()
-	large := map[int]*largeFile{}
+	large, longest := map[int]*largeFile{}, 0
 	for i := range plan {
+		longest = max(longest, plan[i].Size)
 		if c := &plan[i]; c.IsPiece() && c.Offset == 0 {
 			large[c.First] = w.newLargeFile(c.First, form)
 		}
 	}
 	encode := func(i int, s *slot) error {
+		if s.data == nil {
+			// Growing step by step would leave several times as much garbage.
+			room := longest + longest/64
+			s.data, s.deflated = make([]byte, 0, room), make([]byte, 0, room*min(w.Level, 1))
+		}
 		if plan[i].IsPiece() {
 			return large[plan[i].First].encode(&plan[i], s)
 		}
@@ -155,6 +161,14 @@ func (w *writer) write(ctx context.Context, first, end int, form form) error {
 		return parallel.Ordered(ctx, w.Threads, len(plan), encode, commit)
 	}
 	return parallel.Ordered(ctx, w.Threads, len(plan), encode, commit, func(i int, s *slot) error { return w.sumWritten(ctx, &plan[i], s) })
+}
+
+// pieceSize decides the bytes only of what is deflated.
+func (w *writer) pieceSize() int {
+	if w.Level == 0 {
+		return chunk.CopySize
+	}
+	return codec.PieceSize
 }
 
 // input returns what is to be read for file i.
