@@ -3,6 +3,7 @@ package codec
 import (
 	"encoding/binary"
 	"math/bits"
+	"unsafe"
 )
 
 // A repeats says what a search for matches would find.
@@ -49,24 +50,18 @@ func stridesFor(size int) (note, probe int) {
 // few others. The two strides have no common factor, so a repeat is met once in
 // the product of them, whatever its distance. It stops once it has found enough.
 func probeRepeats(data []byte, bitsPerByte, enough, noteStride, probeStride int) repeats {
-	var seen wordTable
 	var saved, savedByShort int64
-	for at, noted := probeStride, 0; at+8 <= len(data); at += probeStride {
-		for ; noted < at; noted += noteStride {
-			*seen.slot(data, noted) = uint16(noted)
-		}
-		distance := int(uint16(at) - *seen.slot(data, at))
+	search := wordSearch{noteStride: noteStride, probeStride: probeStride}
+	for at := search.next(data, probeStride); at+8 <= len(data); at = search.next(data, at+probeStride) {
+		distance := search.distance(data, at)
 		length := matchLength(data, at, distance)
-		if length < minMatch || distance == 0 || distance > WindowSize {
-			continue
-		}
 		// The hit stands for the repeats that the strides miss. A long one is
 		// measured instead, or a run would be counted at every probe.
 		start := at
 		for length == 8 && at+probeStride+8 <= len(data) && matchLength(data, at+probeStride, distance) == 8 {
 			at += probeStride
 		}
-		noted += max(at-probeStride-noted, 0) / noteStride * noteStride
+		search.noted += max(at-probeStride-search.noted, 0) / noteStride * noteStride
 		gain := int64(firstByteSaving(length, distance, bitsPerByte)) * int64(max(noteStride*probeStride, at-start))
 		if length == minMatch {
 			savedByShort += gain
@@ -81,11 +76,41 @@ func probeRepeats(data []byte, bitsPerByte, enough, noteStride, probeStride int)
 	return fewRepeats
 }
 
-// A wordTable holds the low bits of the place where each word was last seen.
-type wordTable [1 << 13]uint16
+// A wordSearch finds words that have come before.
+type wordSearch struct {
+	noteStride, probeStride int
+	noted                   int
+	places                  [1 << slotBits]uint16 // the low bits of where a word was last noted
+}
 
-func (t *wordTable) slot(data []byte, at int) *uint16 {
-	return &t[binary.LittleEndian.Uint32(data[at:at+4])*0x9e3779b1>>(32-13)]
+const slotBits = 13
+
+func slotOf(word uint32) uint32 { return word * 0x9e3779b1 >> (32 - slotBits) }
+
+// wordAt has no bounds check, which would double the time of the search.
+func wordAt(data *byte, at int) uint32 {
+	return binary.LittleEndian.Uint32((*[minMatch]byte)(unsafe.Add(unsafe.Pointer(data), at))[:])
+}
+
+// next returns the first probe from at on whose word is in the window, or a place
+// too near the end. It reads no word after a probe's.
+func (s *wordSearch) next(data []byte, at int) int {
+	start, noted, noteStride, probeStride := unsafe.SliceData(data), s.noted, s.noteStride, s.probeStride
+	for ; at+8 <= len(data); at += probeStride {
+		for ; noted < at; noted += noteStride {
+			s.places[slotOf(wordAt(start, noted))] = uint16(noted)
+		}
+		word := wordAt(start, at)
+		if distance := int(uint16(at) - s.places[slotOf(word)]); wordAt(start, at-distance) == word && distance > 0 && distance <= WindowSize {
+			break
+		}
+	}
+	s.noted = noted
+	return at
+}
+
+func (s *wordSearch) distance(data []byte, at int) int {
+	return int(uint16(at) - s.places[slotOf(binary.LittleEndian.Uint32(data[at:]))])
 }
 
 // matchLength counts up to 8.

@@ -118,3 +118,15 @@ func TestLargeTwinsAreEncodedOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestManyThreadsHoldLittleMemory(t *testing.T) {
+	files := listOf([]formats.File{fixture.Zeros("", 100<<20)})
+	format := pipeline.Format{Checksum: pipeline.Checksum{Update: fnv.Update}, SumAll: true}
+	var err error
+	allocated := fixture.Allocated(func() {
+		_, err = pipeline.Write(t.Context(), new(fixture.Sparse), files, format, codec.Compression{}, formats.Work{Threads: 64})
+	})
+	if err != nil || allocated > 16<<20 {
+		t.Errorf("%d bytes are allocated, %v", allocated, err)
+	}
+}
