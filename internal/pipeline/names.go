@@ -3,7 +3,6 @@ package pipeline
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -116,26 +115,25 @@ func compose(files []File) (changed bool) {
 // would merge, so that the same sources would give another archive there.
 func lookalikes(sorted []File) formats.Problems {
 	var problems formats.Problems
-	// A hash stands for each path, as a million folded copies would be large.
-	type folded struct{ folder, name string }
-	seed, holders := maphash.MakeSeed(), make(map[uint64]int32, len(sorted))
+	// For each folder on the way to the previous path, its names by their folded form.
+	var open []map[string]string
 	previous := ""
-	for i, file := range sorted {
-		start := 0
+	for _, file := range sorted {
+		start, depth := 0, -1
 		for name := range strings.SplitSeq(file.Path, "/") {
 			folder, end := file.Path[:start], start+len(name)
-			start = end + 1
+			start, depth = end+1, depth+1
 			if start <= len(file.Path) && strings.HasPrefix(previous, file.Path[:start]) {
 				continue // a folder that has been seen
 			}
-			key := maphash.Comparable(seed, folded{folder, fold(name)})
-			holder, taken := holders[key]
-			if !taken {
-				holders[key] = int32(i)
-				continue
+			if len(open) == depth {
+				open = append(open, map[string]string{})
 			}
-			other, _, _ := strings.Cut(strings.TrimPrefix(sorted[holder].Path, folder), "/")
-			if other != name && fold(other) == fold(name) {
+			open = open[:depth+1]
+			folded := strings.ToLower(norm.NFC.String(name))
+			if other, taken := open[depth][folded]; !taken {
+				open[depth][folded] = name
+			} else if other != name {
 				problems = append(problems, lookalikeError(file, file.Path[:end], folder+other))
 			}
 		}
@@ -143,8 +141,6 @@ func lookalikes(sorted []File) formats.Problems {
 	}
 	return problems
 }
-
-func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 func lookalikeError(file File, path, other string) error {
 	if norm.NFC.String(path) == norm.NFC.String(other) {

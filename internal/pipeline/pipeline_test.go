@@ -32,6 +32,8 @@ func TestNamesAreComposedUnlessForced(t *testing.T) {
 		problem     string
 	}{
 		{paths: []string{decomposed + "/a", "caff"}, want: []string{"caff", composed + "/a"}},
+		{paths: []string{"a/X", "a/b/x", "b/x", "x"}, want: []string{"a/X", "a/b/x", "b/x", "x"}},
+		{paths: []string{"a/X", "a/b/c/d", "a/x/y"}, problem: `"a/x" differs only in case from "a/X"`},
 		{paths: []string{decomposed, composed}, problem: `"caf\u00e9" and "cafe\u0301" are two Unicode forms`},
 		{paths: []string{decomposed + "/a", composed + "/b"}, problem: "two Unicode forms"},
 		{paths: []string{decomposed, composed + "/b"}, problem: "two Unicode forms"},
