@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,8 +94,16 @@ func (f watchedFile) WriteAt(b []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// Write serves those who write a file in one go.
-func (f watchedFile) Write(b []byte) (int, error) { return f.WriteAt(b, 0) }
+func (f watchedFile) Write(b []byte) (int, error) {
+	n, err := f.File.Write(b[:len(b)/2])
+	if err != nil {
+		return n, err
+	}
+	return len(b), f.watch.do("write", f.name, func() error {
+		_, err := f.File.Write(b[n:])
+		return err
+	})
+}
 
 func (f watchedFile) Truncate(size int64) error {
 	return f.watch.do("truncate", f.name, func() error { return f.File.Truncate(size) })
@@ -130,6 +139,7 @@ func TestOrderOfSteps(t *testing.T) {
 		s := situations(t)[name]
 		steps := stepsOf(t, install.Dirs{Install: lay(t, s.installed), Release: lay(t, withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, s.next)}, "Art"))})
 		got := strings.ReplaceAll(strings.Join(steps, ", "), "Art.patch.fores", "P") + ", "
+		got = regexp.MustCompile("(write temp, )+").ReplaceAllString(got, "$1")
 		if got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
 		}
