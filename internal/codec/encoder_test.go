@@ -32,6 +32,9 @@ func TestGoldenLevels(t *testing.T) {
 	for level := 1; level <= MaxLevel; level++ {
 		sums = fmt.Appendf(sums, "level %d: CRC %08x\n", level, crc32.ChecksumIEEE(stream(level, data, 180_000)))
 	}
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		sums = fmt.Appendf(sums, "%s: CRC %08x\n", name, crc32.ChecksumIEEE(stream(6, kinds[name](1, 100_000), 80_000)))
+	}
 	golden.Check(t, "levels.txt", sums)
 }
 

@@ -22,7 +22,7 @@ const (
 )
 
 // chooseMethod estimates what data, a piece or a whole small file, would gain
-// from uneven byte frequencies and from repeats. That takes a twentieth of the time
+// from uneven byte frequencies and from repeats. That takes a fraction of the time
 // of finding out. It decides in integer arithmetic, from its arguments alone.
 func (c Compression) chooseMethod(data []byte) method {
 	const (
@@ -51,7 +51,7 @@ func (c Compression) chooseMethod(data []byte) method {
 	bitsPerByte := int(8 * whole * int64(len(data)-fromSkew) / int64(len(data)))
 	found, searched := longRepeats, (len(data)-fromSkew)*minSearchedGain/100
 	switch {
-	case bitsPerByte < minProbedBits:
+	case bitsPerByte < minProbedBits: // always worth a search
 	case fromSkew >= wanted || c.MinGain < minEstimatedGain:
 		found = findRepeats(data, bitsPerByte, searched)
 		if found == fewRepeats && fromSkew >= searched && len(data) > sampledBlockSize {

@@ -1,12 +1,12 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"reflect"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
 // A Linker finds the payloads of files that come from an archive of its format.
@@ -90,12 +90,8 @@ func (s *span) flush() error {
 	if s.from = nil; from == nil {
 		return nil
 	}
-	n, err := from.ReadAt(b, s.offset)
-	switch {
-	case n == len(b):
-		return nil
-	case errors.Is(err, io.EOF):
-		err = formats.Corruptf("the file ends early, at %d", s.offset+int64(n))
+	if err := unpack.ReadFull(from, b, s.offset); err != nil {
+		return fmt.Errorf("copying %q: %w", s.first.Origin(), err)
 	}
-	return fmt.Errorf("copying %q: %w", s.first.Origin(), err)
+	return nil
 }

@@ -71,15 +71,15 @@ func Write(ctx context.Context, out formats.Output, files []File, format Format,
 	work.Threads = usefulThreads(work.Threads, compression)
 	w := &writer{
 		Format: format, Compression: compression, Work: work,
-		files:    files,
-		payloads: make([]Payload, len(files)),
-		linked:   make([]bool, len(files)),
-		twins:    twins{ofLarge: map[int]int{}, first: make(map[uint32]int32, len(files)), colliding: map[collision]int{}},
-		out:      appender{Output: out, end: format.Start},
-		sum:      format.Checksum.Start,
+		files:      files,
+		payloads:   make([]Payload, len(files)),
+		linked:     make([]bool, len(files)),
+		duplicates: duplicates{originalOfLarge: map[int]int{}, first: make(map[uint32]int32, len(files)), colliding: map[collision]int{}},
+		out:        appender{Output: out, end: format.Start},
+		sum:        format.Checksum.Start,
 	}
 	w.findLinked()
-	if err := w.findLargeTwins(ctx); err != nil {
+	if err := w.findLargeDuplicates(ctx); err != nil {
 		return Data{}, err
 	}
 	err := w.write(ctx, 0, len(files), undecided)
@@ -98,11 +98,11 @@ type writer struct {
 	Format
 	codec.Compression
 	formats.Work
-	files    []File
-	payloads []Payload // filled in by the steps
-	linked   []bool    // whether each payload is copied from another archive
-	twins    twins
-	out      appender
+	files      []File
+	payloads   []Payload // filled in by the steps
+	linked     []bool    // whether each payload is copied from another archive
+	duplicates duplicates
+	out        appender
 
 	sum, sumBefore uint64 // of the output so far, and before the current file or run
 }
@@ -114,9 +114,9 @@ type slot struct {
 	window   []byte // the bytes before a piece
 	frameSum uint32 // of a deflated piece
 
-	contents [][]byte // of the files of a run that need encoding
-	sums     []uint64 // of contents
-	twins    []int    // for each file of a run, the earlier one that it equals, or noTwin
+	contents  [][]byte // of the files of a run that need encoding
+	sums      []uint64 // of contents
+	originals []int    // for each file of a run, the earlier one that it equals, or noOriginal
 
 	// written is what the commit appended. If it did more than append, then
 	// readBack is all that the run or the large file has left in the output.
@@ -173,7 +173,7 @@ func (w *writer) pieceSize() int {
 
 // input returns what is to be read for file i.
 func (w *writer) input(i int) formats.File {
-	if _, isTwin := w.twins.ofLarge[i]; isTwin {
+	if _, isDuplicate := w.duplicates.originalOfLarge[i]; isDuplicate {
 		return formats.File{}
 	}
 	return w.encodedOrPlain(i)
@@ -181,7 +181,7 @@ func (w *writer) input(i int) formats.File {
 
 // inputSize is the size of [writer.input].
 func (w *writer) inputSize(i int) int64 {
-	if _, isTwin := w.twins.ofLarge[i]; isTwin {
+	if _, isDuplicate := w.duplicates.originalOfLarge[i]; isDuplicate {
 		return 0
 	}
 	if w.linked[i] {

@@ -90,7 +90,7 @@ func TestFilesWithOneSumAreNotAllCompared(t *testing.T) {
 	}
 }
 
-func TestLargeTwinsAreEncodedOnce(t *testing.T) {
+func TestLargeDuplicatesAreEncodedOnce(t *testing.T) {
 	const size = codec.PieceSize + 100
 	// They start alike, so the first look cannot tell them apart.
 	a := fixture.Prose(1, size)

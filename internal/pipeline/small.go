@@ -21,8 +21,8 @@ func (w *writer) readRun(run *chunk.Chunk, s *slot) error {
 		at += w.headerSize(i)
 		file := w.files[i].File
 		var data []byte
-		switch _, isTwin := w.twins.ofLarge[i]; {
-		case isTwin, file.IsDir:
+		switch _, isDuplicate := w.duplicates.originalOfLarge[i]; {
+		case isDuplicate, file.IsDir:
 		case w.linked[i]:
 			stored, err := w.Linker.Locate(file)
 			if err == nil {
@@ -48,41 +48,41 @@ func (w *writer) readRun(run *chunk.Chunk, s *slot) error {
 }
 
 // encodeRun leaves the payloads of a run in s.data, each after room for its
-// header. A file that is known to be the twin of an earlier one has none.
+// header. A file that is known to be a duplicate has none.
 func (w *writer) encodeRun(run *chunk.Chunk, s *slot) error {
 	if err := w.readRun(run, s); err != nil {
 		return err
 	}
-	s.sums, s.twins = slices.Grow(s.sums[:0], len(s.contents))[:len(s.contents)], s.twins[:0]
+	s.sums, s.originals = slices.Grow(s.sums[:0], len(s.contents))[:len(s.contents)], s.originals[:0]
 	w.Checksum.SumEach(s.sums, s.contents)
 
 	// No payload is longer than what was read for it, so they are packed in place.
 	unpacked := s.data
 	s.data = s.data[:0]
 	for n, data := range s.contents {
-		i, twin := run.First+n, noTwin
+		i, original := run.First+n, noOriginal
 		headerSize := w.headerSize(i)
 		stored := unpacked[headerSize:][:w.inputSize(i)]
 		unpacked = unpacked[headerSize+len(stored):]
-		switch original, isTwin := w.twins.ofLarge[i]; {
-		case isTwin:
-			twin = original
+		switch ofLarge, isDuplicate := w.duplicates.originalOfLarge[i]; {
+		case isDuplicate:
+			original = ofLarge
 		case w.linked[i]:
-			w.claim(i)
+			w.register(i)
 		default:
 			w.payloads[i].Sum = s.sums[n]
-			stored, twin = w.encodeFile(i, data, s)
+			stored, original = w.encodeFile(i, data, s)
 		}
-		s.data, s.twins = append(s.data[:len(s.data)+headerSize], stored...), append(s.twins, twin)
+		s.data, s.originals = append(s.data[:len(s.data)+headerSize], stored...), append(s.originals, original)
 	}
 	return nil
 }
 
 // encodeFile returns the payload of file i, or else an earlier file that has the same.
-func (w *writer) encodeFile(i int, data []byte, s *slot) (stored []byte, twin int) {
-	payload, first := &w.payloads[i], w.claim(i)
+func (w *writer) encodeFile(i int, data []byte, s *slot) (stored []byte, original int) {
+	payload, first := &w.payloads[i], w.register(i)
 	if attempt, hopeful := w.Sample(data); hopeful {
-		if w.isTwin(first, i, data) {
+		if w.isDuplicate(first, i, data) {
 			return nil, first
 		}
 		if s.deflated, payload.Deflated = attempt.Deflate(s.deflated, w.Frame); payload.Deflated {
@@ -90,7 +90,7 @@ func (w *writer) encodeFile(i int, data []byte, s *slot) (stored []byte, twin in
 		}
 	}
 	payload.StoredSize = int64(len(data))
-	return data, noTwin
+	return data, noOriginal
 }
 
 // commitRun writes a run with as few writes as it can.
@@ -102,11 +102,11 @@ func (w *writer) commitRun(ctx context.Context, run *chunk.Chunk, s *slot) error
 		unwritten, pending = unwritten[pending:], 0
 		return w.append(s, b)
 	}
-	for n, twin := range s.twins {
+	for n, original := range s.originals {
 		i := run.First + n
 		payload := &w.payloads[i]
-		if twin != noTwin {
-			if *payload = w.payloads[twin]; w.Share {
+		if original != noOriginal {
+			if *payload = w.payloads[original]; w.Share {
 				continue
 			}
 		}
@@ -114,7 +114,7 @@ func (w *writer) commitRun(ctx context.Context, run *chunk.Chunk, s *slot) error
 		if w.Headers != nil {
 			pending = len(w.Headers.Append(unwritten[:pending], w.files[i], *payload))
 		}
-		if twin == noTwin && !w.mayShare(i) {
+		if original == noOriginal && !w.mayShare(i) {
 			pending += int(payload.StoredSize)
 			continue
 		}
@@ -122,8 +122,8 @@ func (w *writer) commitRun(ctx context.Context, run *chunk.Chunk, s *slot) error
 		if err := flush(); err != nil {
 			return err
 		}
-		if twin != noTwin {
-			if err := content.Copy(ctx, &w.out, w.stored(twin), nil); err != nil {
+		if original != noOriginal {
+			if err := content.Copy(ctx, &w.out, w.stored(original), nil); err != nil {
 				return err
 			}
 			copied = true
