@@ -18,7 +18,7 @@ import (
 type File struct {
 	*io.SectionReader
 	Path string
-	disk *os.File
+	disk handle
 	info fs.FileInfo
 }
 
@@ -53,7 +53,11 @@ func openOnDisk(path string) (*File, error) {
 		_ = file.Close()
 		return nil, err
 	}
-	return &File{io.NewSectionReader(file, 0, info.Size()), path, file, info}, nil
+	onDisk, err := newHandle(file, info)
+	if err != nil {
+		return nil, err
+	}
+	return &File{io.NewSectionReader(onDisk, 0, info.Size()), path, onDisk, info}, nil
 }
 
 // Stat describes the file as it was when it was opened. An entry has the time

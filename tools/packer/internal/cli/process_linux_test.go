@@ -135,6 +135,21 @@ func TestManyFilesWithFewDescriptors(t *testing.T) {
 	}
 }
 
+func TestMorePacksThanDescriptors(t *testing.T) {
+	w := newWorkspace(t)
+	manifest := "defaults: {format: fores}\npacks:\n"
+	for i := range 200 {
+		manifest += fmt.Sprintf("  P%d: {dir: data}\n", i)
+	}
+	w.must(os.WriteFile(w.path("pak.yaml"), []byte(manifest+"index: [P0, P199]"), 0o666))
+	w.must(os.WriteFile(w.path("data/same"), fixture.Prose(1, 1000), 0o666))
+	output, err := w.shell(`set -e; ulimit -n 64; packer build -o built; packer verify built/*
+		packer report built --since built -o report.html; packer publish built -o site; packer update game site`).CombinedOutput()
+	if err != nil || bytes.Count(output, []byte(".fores: added")) != 200 {
+		t.Errorf("%v: %s", err, output)
+	}
+}
+
 func TestClosedPipeIsQuiet(t *testing.T) {
 	w := newWorkspace(t)
 	w.sparseFile("data/a", 8<<20)
