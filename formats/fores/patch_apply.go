@@ -43,7 +43,7 @@ func (p *PatchPlan) Apply(ctx context.Context, out formats.Output) error {
 	if p.staged == nil {
 		err = p.copyPayloads(ctx, out, p.from)
 	} else {
-		err = p.copyStaged(ctx, out)
+		err = copyRange(ctx, out, p.from, p.staged, p.CopySize())
 	}
 	if err != nil {
 		return err
@@ -65,19 +65,11 @@ func (p *PatchPlan) Stage(ctx context.Context, scratch formats.Output) error {
 	return nil
 }
 
-func (p *PatchPlan) copyStaged(ctx context.Context, out io.WriterAt) error {
-	size := p.CopySize()
-	buf := make([]byte, min(size, maxRunSize))
-	for done := int64(0); done < size; done += int64(len(buf)) {
-		buf = buf[:min(size-done, maxRunSize)]
-		if err := cmp.Or(ctx.Err(), readAt(p.staged, buf, done)); err != nil {
-			return err
-		}
-		if _, err := out.WriteAt(buf, p.from+done); err != nil {
-			return err
-		}
-	}
-	return nil
+// StageProven is [PatchPlan.Stage] for a target whose payloads the caller has
+// proven by other means, such as a signed sum. It decodes nothing.
+func (p *PatchPlan) StageProven(ctx context.Context, scratch formats.Output) error {
+	p.staged = scratch
+	return copyRange(ctx, scratch, 0, compose(p.copies), p.CopySize())
 }
 
 // confirm checks that out has the size, the header and the commit that were
@@ -103,6 +95,21 @@ func (p *PatchPlan) confirm(out io.ReaderAt) error {
 	}
 	if !bytes.Equal(gotHeader, header) || !bytes.Equal(gotFooter, footer) || int64(len(aroundEnd)) != min(size, 1) {
 		return ErrChanged
+	}
+	return nil
+}
+
+// copyRange writes the first size bytes of from to out, at offset.
+func copyRange(ctx context.Context, out io.WriterAt, offset int64, from io.ReaderAt, size int64) error {
+	buf := make([]byte, min(size, maxRunSize))
+	for done := int64(0); done < size; done += int64(len(buf)) {
+		buf = buf[:min(size-done, maxRunSize)]
+		if err := cmp.Or(ctx.Err(), readAt(from, buf, done)); err != nil {
+			return err
+		}
+		if _, err := out.WriteAt(buf, offset+done); err != nil {
+			return err
+		}
 	}
 	return nil
 }

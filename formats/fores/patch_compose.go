@@ -11,12 +11,11 @@ import (
 // [PlanPatch]. They must be in the order of their paths, which the caller may
 // have changed. The view has no file of its own, and so no PackHash to verify.
 func Compose(resources []Resource) (*Reader, error) {
-	whole := composition{resources, make([]int64, len(resources)+1)}
+	whole := compose(resources)
 	entries := make([]Entry, len(resources))
 	for i := range resources {
 		entries[i] = resources[i].Entry
 		entries[i].InPatch, entries[i].Offset = false, whole.starts[i]
-		whole.starts[i+1] = whole.starts[i] + resources[i].StoredSize
 	}
 	c, size := newCatalog(entries), whole.starts[len(resources)]
 	if len(c.data) > MaxCatalogSize {
@@ -32,6 +31,14 @@ func Compose(resources []Resource) (*Reader, error) {
 type composition struct {
 	resources []Resource
 	starts    []int64
+}
+
+func compose(resources []Resource) composition {
+	starts := make([]int64, len(resources)+1)
+	for i := range resources {
+		starts[i+1] = starts[i] + resources[i].StoredSize
+	}
+	return composition{resources, starts}
 }
 
 func (c composition) ReadAt(b []byte, offset int64) (n int, err error) {

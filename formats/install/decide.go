@@ -58,7 +58,7 @@ func decide(ctx context.Context, from source, name string, at location, options 
 	if errors.Is(err, formats.ErrCorrupt) {
 		err = fmt.Errorf("%s: %w", t.origin, err)
 	}
-	if _, isSite := from.(*siteSource); isSite {
+	if t.fromSite {
 		s.Copied = t.downloaded
 	}
 	return s, err

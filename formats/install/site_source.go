@@ -41,7 +41,7 @@ func (s *siteSource) list(context.Context) (release, error) {
 // delta, a pack's payloads, and the file's chunks or all of it.
 func (s *siteSource) open(ctx context.Context, name string, have *installed, t *target) error {
 	d := &download{Archive: s.byName[name], Options: &s.update.options, host: s.host, dir: s.update.Dir, have: have, target: t}
-	t.size, t.origin = d.Size, s.host.Locate(name)
+	t.size, t.origin, t.fromSite = d.Size, s.host.Locate(name), true
 	d.seeds = slices.DeleteFunc([]string{have.base, have.patch}, func(path string) bool { return path == "" })
 	if d.DryRun {
 		temp, err := os.MkdirTemp("", "packer")

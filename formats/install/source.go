@@ -57,7 +57,9 @@ type target struct {
 	size int64
 	// origin names it in messages.
 	origin string
-	// downloaded counts the bytes that came from a site.
+	// fromSite is set if SHA-256 has proven it, and downloaded counts the bytes
+	// that this took.
+	fromSite   bool
 	downloaded int64
 
 	cleanUps []func() error

@@ -243,8 +243,12 @@ func (u *update) stageStep(ctx context.Context, s *step, t *target) (err error) 
 	switch {
 	case u.options.DryRun:
 	case s.Action == Patched:
+		stage := s.plan.Stage
+		if t.fromSite {
+			stage = s.plan.StageProven
+		}
 		if s.staged, err = newScratch(u.Dir); err == nil {
-			err = errors.Join(s.plan.Stage(ctx, s.staged), s.staged.Close())
+			err = errors.Join(stage(ctx, s.staged), s.staged.Close())
 		}
 	case t.part != nil:
 		s.staged, t.part = t.part, nil
