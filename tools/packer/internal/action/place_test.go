@@ -22,7 +22,7 @@ packs:
 		{input{group: listed, shortPath: "game/art/a.psd"}, "", ""},
 		{input{group: listed, shortPath: "game/art/baked/a"}, "0:baked/a1:a", ""},
 		{input{group: listed, shortPath: "game/art/baked/a", generated: true}, "1:a", ""},
-		{input{group: listed, shortPath: "game/art/a", generated: true}, "", `"art" "generated: true"`},
+		{input{group: listed, shortPath: "game/art/a", generated: true}, "", `"art" "converted"`},
 		{input{group: listed, shortPath: "game/artist/a"}, "", "asset_files"},
 		{input{group: listed, shortPath: "../repo/game/art/a"}, "", "asset_files"},
 		{input{group: &group{moved: true, dir: "art/baked"}, shortPath: "../repo/icons/a"}, "1:icons/a", ""},
