@@ -2,11 +2,11 @@ package fores
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/fnv"
+	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
 // A base pack is its header, the payloads and the catalog:
@@ -87,7 +87,7 @@ func readFirstRecord(file io.ReaderAt, fileSize int64, magic string, size int) (
 		return nil, formats.Corruptf("%d bytes are too few for a header", fileSize)
 	}
 	b := make([]byte, size)
-	if err := readAt(file, b, 0); err != nil {
+	if err := unpack.ReadFull(file, b, 0); err != nil {
 		return nil, err
 	}
 	return b, checkRecord(b, magic)
@@ -104,17 +104,4 @@ func checkRecord(b []byte, magic string) error {
 		return formats.Corruptf("the header fails its checksum")
 	}
 	return nil
-}
-
-// readAt fills b. The callers have checked the extent against the file's size,
-// so an early end means that the file was cut since.
-func readAt(file io.ReaderAt, b []byte, offset int64) error {
-	n, err := file.ReadAt(b, offset)
-	switch {
-	case n == len(b):
-		return nil
-	case errors.Is(err, io.EOF):
-		return formats.Corruptf("the file ends early, at %d", offset+int64(n))
-	}
-	return err
 }

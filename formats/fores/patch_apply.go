@@ -10,6 +10,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/parallel"
+	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
 // ErrChanged marks a pair that is no longer what a [PatchPlan] was made for.
@@ -104,7 +105,7 @@ func copyRange(ctx context.Context, out io.WriterAt, offset int64, from io.Reade
 	buf := make([]byte, min(size, maxRunSize))
 	for done := int64(0); done < size; done += int64(len(buf)) {
 		buf = buf[:min(size-done, maxRunSize)]
-		if err := cmp.Or(ctx.Err(), readAt(from, buf, done)); err != nil {
+		if err := cmp.Or(ctx.Err(), unpack.ReadFull(from, buf, done)); err != nil {
 			return err
 		}
 		if _, err := out.WriteAt(buf, offset+done); err != nil {
@@ -166,7 +167,7 @@ func fetchRun(ctx context.Context, buf []byte, run []Resource) ([]byte, error) {
 				}
 				filled += next.StoredSize
 			}
-			if err := readAt(resource.file, buf[start:filled], resource.Offset); err != nil {
+			if err := unpack.ReadFull(resource.file, buf[start:filled], resource.Offset); err != nil {
 				return nil, resource.readError(err)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
 // Compose returns a view of resources from any number of packs, as the target of
@@ -49,7 +50,7 @@ func (c composition) ReadAt(b []byte, offset int64) (n int, err error) {
 		}
 		from, skip := &c.resources[i], offset+int64(n)-c.starts[i]
 		size := int(min(int64(len(b)-n), from.StoredSize-skip))
-		if err := readAt(from.file, b[n:n+size], from.Offset+skip); err != nil {
+		if err := unpack.ReadFull(from.file, b[n:n+size], from.Offset+skip); err != nil {
 			return n, err
 		}
 		n += size

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/fnv"
+	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
 // A Verifier checks a pair in small steps, so that a game can do it between
@@ -113,7 +114,7 @@ func hashRange(hash uint64, file io.ReaderAt, offset, size int64) (uint64, error
 	defer verifyBuffers.Put(buf)
 	for size > 0 {
 		b := buf[:min(size, verifyBufferSize/4)] // stays in a core's cache
-		if err := readAt(file, b, offset); err != nil {
+		if err := unpack.ReadFull(file, b, offset); err != nil {
 			return 0, err
 		}
 		hash, offset, size = fnv.Update(hash, b), offset+int64(len(b)), size-int64(len(b))
