@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -193,5 +195,26 @@ func TestTerminalGetsABarAndColour(t *testing.T) {
 	w.must(cmd.Process.Signal(syscall.SIGTERM))
 	if _ = cmd.Wait(); !bytes.Contains(shown, []byte("a.fores [")) || !bytes.Contains(shown, []byte("/ 1.0 TiB")) {
 		t.Errorf("no bar in %q", shown)
+	}
+}
+
+func TestDownloadGetsABar(t *testing.T) {
+	w := newWorkspace(t)
+	w.must(os.WriteFile(w.path("data/noise"), fixture.Noise(1, 1<<20), 0o666))
+	w.must(w.shell("packer create built/a.zip data && packer publish built -o site").Run())
+	seen := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == "/a.zip" {
+			<-seen
+		}
+		http.FileServer(http.Dir(w.path("site"))).ServeHTTP(reply, request)
+	}))
+	defer server.Close()
+	cmd, screen := w.onTerminal("exec packer update game " + server.URL)
+	shown, _ := io.ReadAll(io.LimitReader(screen, 160))
+	close(seen)
+	rest, _ := io.ReadAll(screen)
+	if err := cmd.Wait(); err != nil || !bytes.Contains(shown, []byte("a.zip [")) || !bytes.Contains(shown, []byte("/ 1.0 MiB")) {
+		t.Errorf("%v, or no bar in %q and %q", err, shown, rest)
 	}
 }
