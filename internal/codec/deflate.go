@@ -83,6 +83,8 @@ func (c Compression) TryPiece(dst, window, piece []byte, last bool) (_ []byte, t
 // Nothing else is left to do by then, so it is cut into parts for all threads.
 func (c Compression) DeflateTable(table []byte, threads int) (_ []byte, pays bool) {
 	const partSize, mostThreads = PieceSize / 4, 16
+	// Every rebuild deflates its table anew, and the higher levels would take most of its time.
+	c.Level = min(c.Level, lastFastLevel+1)
 	attempt, hopeful := c.Sample(table[:min(len(table), partSize)])
 	if !hopeful {
 		return nil, false
