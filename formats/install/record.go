@@ -103,7 +103,7 @@ func (u *update) removeDropped(ctx context.Context, r release) error {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		// Where case does not matter, a name that changed only in that is the same file.
 		kept := folded[strings.ToLower(name)]
-		if kept == name || kept != "" && sameFile(u.Join(kept), u.Join(name)) || u.hasOtherOwner(name) || name != fores.IndexName && site.CheckName(name) != nil {
+		if kept == name || kept != "" && disk.SameFile(u.Join(kept), u.Join(name)) || u.hasOtherOwner(name) || name != fores.IndexName && site.CheckName(name) != nil {
 			continue
 		}
 		if err := u.remove(ctx, name, files[name]); err != nil {
@@ -111,12 +111,6 @@ func (u *update) removeDropped(ctx context.Context, r release) error {
 		}
 	}
 	return nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func (u *update) hasOtherOwner(name string) bool {

@@ -1,11 +1,11 @@
 package action
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
@@ -19,7 +19,7 @@ func (c *indexCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	paths, err := byFileName(p.archives)
+	paths, err := install.FilesNamed(p.archives)
 	if err != nil {
 		return err
 	}
@@ -49,17 +49,4 @@ func packNames(paths []string) []string {
 		}
 	}
 	return names
-}
-
-// byFileName refuses files that could not lie in one game's folder.
-func byFileName(paths []string) (map[string]string, error) {
-	named := map[string]string{}
-	for _, path := range paths {
-		name := filepath.Base(path)
-		if other, taken := named[name]; taken {
-			return nil, fmt.Errorf("%s and %s have the same name; take one out of packs", other, path)
-		}
-		named[name] = path
-	}
-	return named, nil
 }

@@ -200,7 +200,7 @@ func (r *run) removeStale(hasIndex bool) error {
 	for _, name := range slices.Sorted(maps.Keys(recorded)) {
 		path := r.pathOf(name)
 		// Where case is ignored, a pack that changed only its case is the same file.
-		if now := current[strings.ToLower(name)]; now == name || now != "" && isSameFile(path, r.pathOf(now)) {
+		if now := current[strings.ToLower(name)]; now == name || now != "" && disk.SameFile(path, r.pathOf(now)) {
 			continue
 		}
 		record, _ := readRecord(path)
@@ -218,12 +218,6 @@ func (r *run) removeStale(hasIndex bool) error {
 		}
 	}
 	return nil
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // manifestFromOut returns the manifest's path from the output folder, which stays

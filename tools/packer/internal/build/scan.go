@@ -14,6 +14,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 	"golang.org/x/text/unicode/norm"
@@ -116,7 +117,7 @@ func (c *Checkout) treesOf(p manifest.Pack, source manifest.Source) ([]tree, err
 		}
 		if built.Dir == source.Dir {
 			isSupplied = true
-			if !isSameFile(built.Path, dir) {
+			if !disk.SameFile(built.Path, dir) {
 				trees = append(trees, tree{diskPath: built.Path})
 			}
 		} else if prefix, isInside := manifest.Below(source.Dir, built.Dir); isInside && !strings.HasPrefix(prefix, "..") {
