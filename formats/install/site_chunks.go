@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -41,7 +42,7 @@ func (d *download) missingChunks(ctx context.Context, out *part, needed []fetch.
 	if chunks == nil {
 		return nil, err
 	}
-	wanted := map[delta.Chunk][]int64{}
+	wanted := make([]wantedChunk, 0, len(chunks))
 	var offset int64
 	var buf []byte
 	for held := out.size(); len(chunks) > 0; offset, chunks = offset+chunks[0].Size(), chunks[1:] {
@@ -61,21 +62,30 @@ func (d *download) missingChunks(ctx context.Context, out *part, needed []fetch.
 				continue
 			}
 		}
-		wanted[chunk] = append(wanted[chunk], offset)
+		wanted = append(wanted, wantedChunk{Chunk: chunk, offset: offset})
 	}
+	slices.SortFunc(wanted, func(a, b wantedChunk) int { return a.compare(b.Chunk) })
 	for _, seed := range d.seeds {
-		if err := d.takeChunks(ctx, out, seed, wanted); err != nil {
+		if wanted, err = d.takeChunks(ctx, out, seed, wanted); err != nil {
 			return nil, err
 		}
 	}
-	spans := []fetch.Span{}
-	for chunk, offsets := range wanted {
-		for _, offset := range offsets {
-			spans = append(spans, fetch.Span{Start: offset, End: offset + chunk.Size()})
-		}
+	spans := make([]fetch.Span, len(wanted))
+	for i, chunk := range wanted {
+		spans[i] = fetch.Span{Start: chunk.offset, End: chunk.offset + chunk.Size()}
 	}
 	return fetch.Merge(spans), nil
 }
+
+// A wantedChunk is a place in the archive that is still to be filled. There can
+// be millions, so they are kept in a sorted list and not in a map.
+type wantedChunk struct {
+	delta.Chunk
+	found  bool
+	offset int64
+}
+
+func (w wantedChunk) compare(other delta.Chunk) int { return bytes.Compare(w.Chunk[:], other[:]) }
 
 // chunkList returns nil if the site has none that can be used.
 func (d *download) chunkList(ctx context.Context) ([]delta.Chunk, error) {
@@ -96,26 +106,29 @@ func (d *download) chunkList(ctx context.Context) ([]delta.Chunk, error) {
 	return d.chunks, err
 }
 
-func (d *download) takeChunks(ctx context.Context, out *part, seed string, wanted map[delta.Chunk][]int64) error {
+// takeChunks copies into out those of the sorted chunks that seed has, and returns the others.
+func (d *download) takeChunks(ctx context.Context, out *part, seed string, wanted []wantedChunk) ([]wantedChunk, error) {
 	if len(wanted) == 0 {
-		return nil
+		return wanted, nil
 	}
 	file, err := gamedir.Open(seed)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
-	return delta.Split(ctx, file, func(data []byte) error {
+	err = delta.Split(ctx, file, func(data []byte) error {
 		chunk := delta.ChunkOf(data)
-		defer delete(wanted, chunk)
-		if d.DryRun {
-			return nil
-		}
-		for _, offset := range wanted[chunk] {
-			if _, err := out.WriteAt(data, offset); err != nil {
+		i, _ := slices.BinarySearchFunc(wanted, chunk, wantedChunk.compare)
+		for ; i < len(wanted) && wanted[i].Chunk == chunk && !wanted[i].found; i++ {
+			wanted[i].found = true
+			if d.DryRun {
+				continue
+			}
+			if _, err := out.WriteAt(data, wanted[i].offset); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	return slices.DeleteFunc(wanted, func(w wantedChunk) bool { return w.found }), err
 }
