@@ -109,7 +109,7 @@ bazelrc() {
 common '--registry=file://${2// /%20}/empty-registry' --lockfile_mode=off --check_direct_dependencies=off
 common '--experimental_downloader_config=$2/downloader.cfg'
 common --repo_env=GO_REPOSITORY_USE_HOST_CACHE=1
-# The sandbox has its own /tmp, which would hide a Bazel that is installed there.
-build '--sandbox_add_mount_pair=$(dirname "$2")/bazel-$1/share/bazel/install'
+# The sandbox has its own /tmp, which would hide a Bazel and modules that lie there.
+build '--sandbox_add_mount_pair=$(dirname "$2")/bazel-$1/share/bazel/install' '--sandbox_add_mount_pair=$2'
 RC
 }
