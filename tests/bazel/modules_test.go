@@ -50,7 +50,10 @@ func TestModules(t *testing.T) {
 		w := emptySourceWorkspace(t)
 		locate := command(w.dir, "go", "env", "GOROOT")
 		locate.Env = append(locate.Environ(), "GOTOOLCHAIN=go"+version)
-		check(t, os.Symlink(output(t, locate), filepath.Join(w.dir, "sdk")))
+		sdk := output(t, locate)
+		check(t, os.Symlink(sdk, filepath.Join(w.dir, "sdk")))
+		// The sandbox has its own /tmp, which would hide a module cache there.
+		w.write(".bazelrc", fmt.Sprintf("build --sandbox_add_mount_pair=%q\n", sdk))
 		buildGame(t, w, fmt.Sprintf(`bazel_dep(name = "rules_go", version = "0.59.0")
 go_sdk = use_extension("@rules_go//go:extensions.bzl", "go_sdk")
 go_sdk.wrap(root_file = "//:sdk/VERSION", version = %q)
