@@ -14,6 +14,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fetch"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/internal/site"
@@ -42,7 +43,7 @@ func FilesIn(dir string) (Files, error) {
 	packs, err := files.indexed()
 	for _, pack := range packs {
 		for _, name := range []string{pack + fores.Ext, pack + fores.PatchExt} {
-			if path := filepath.Join(dir, name); exists(path) {
+			if path := filepath.Join(dir, name); disk.Exists(path) {
 				files[name] = path
 			}
 		}
@@ -72,11 +73,6 @@ func listNames(dir string) ([]string, error) {
 		}
 	}
 	return names, err
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // indexed returns the packs that the index names, or nil if there is no index.

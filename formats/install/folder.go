@@ -30,7 +30,7 @@ func lockFolder(path string) (folder, error) {
 	return folder{dir, path}, err
 }
 
-func (f folder) has(name string) bool { return exists(f.Join(name)) }
+func (f folder) has(name string) bool { return disk.Exists(f.Join(name)) }
 
 // stage has write fill a scratch file, which is then durable and closed.
 func (f folder) stage(write func(disk.File) error) (*part, error) {

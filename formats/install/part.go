@@ -46,7 +46,7 @@ func (p *part) path() string { return p.dir.Join(p.name) }
 
 func (p *part) open() (err error) {
 	open := p.dir.Create
-	if exists(p.path()) {
+	if disk.Exists(p.path()) {
 		open = p.dir.Edit
 	}
 	p.File, err = open(p.name)

@@ -105,7 +105,7 @@ func (u *update) start(ctx context.Context, choose func() (source, error)) (err 
 	}
 	// The record must be read under the lock, but a mistyped release should
 	// leave no empty folder behind.
-	existed := exists(u.path)
+	existed := disk.Exists(u.path)
 	if existed {
 		if err := lock(); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"aead.dev/minisign"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fetch"
 	"github.com/rules-pak/rules_pak/internal/site"
 )
@@ -22,7 +23,7 @@ func (d Dirs) MayBeSwapped() bool {
 }
 
 func isInstall(dir string) bool {
-	return exists(filepath.Join(dir, recordName)) || exists(filepath.Join(dir, stampsName))
+	return disk.Exists(filepath.Join(dir, recordName)) || disk.Exists(filepath.Join(dir, stampsName))
 }
 
 // checkRoles keeps an update from overwriting the release with the game.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/filetime"
 )
 
 // An item is a file or folder of the archive to be written.
@@ -157,7 +158,7 @@ func (l *layout) header() ([]byte, []*formats.File) {
 			b = append(appendLength(b, len(child.name)), child.name...)
 			b = le.AppendUint32(b, uint32(child.file.Size))
 			b = le.AppendUint32(b, uint32(offset))
-			b = le.AppendUint64(b, toFiletime(l.options.timeOf(child.file)))
+			b = le.AppendUint64(b, filetime.Ticks(l.options.timeOf(child.file)))
 			offset += child.file.Size
 			files = append(files, child.file)
 		}

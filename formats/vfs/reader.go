@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/filetime"
 	"github.com/rules-pak/rules_pak/internal/treefs"
 	"github.com/rules-pak/rules_pak/internal/unpack"
 )
@@ -31,7 +32,7 @@ func (e Entry) ModTime() time.Time {
 	if e.IsDir {
 		return time.Time{}
 	}
-	return fromFiletime(e.filetime)
+	return filetime.Time(e.filetime)
 }
 
 func (e Entry) name() string { return e.Path[len(e.Path)-int(e.nameLength):] }

@@ -21,7 +21,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
-	"time"
 )
 
 // The first bytes of an archive.
@@ -47,24 +46,6 @@ const (
 )
 
 var le = binary.LittleEndian
-
-// A FILETIME counts 100 ns from 1601.
-const (
-	ticksPerSecond    = 10_000_000
-	secondsBeforeUnix = 11_644_473_600
-)
-
-func toFiletime(t time.Time) uint64 {
-	seconds := t.Unix() + secondsBeforeUnix
-	if seconds < 0 {
-		return 0
-	}
-	return uint64(seconds)*ticksPerSecond + uint64(t.Nanosecond()/100)
-}
-
-func fromFiletime(ticks uint64) time.Time {
-	return time.Unix(int64(ticks/ticksPerSecond)-secondsBeforeUnix, int64(ticks%ticksPerSecond)*100).UTC()
-}
 
 // compareNames orders names as the C library's stricmp does.
 func compareNames(a, b string) int {

@@ -89,9 +89,9 @@ func (m Member) ReadAll(buf []byte) ([]byte, error) {
 }
 
 // encoded returns the bytes as they lie in the archive, unchecked.
-func (m Member) encoded() (*io.SectionReader, Method, uint32, error) {
+func (m Member) encoded() (*io.SectionReader, error) {
 	file, err := m.packed()
-	return io.NewSectionReader(file.Archive, file.Offset, file.StoredSize), m.Method, m.CRC, err
+	return io.NewSectionReader(file.Archive, file.Offset, file.StoredSize), err
 }
 
 var crc = unpack.Hash{Update: func(sum uint64, data []byte) uint64 {

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/rules-pak/rules_pak/internal/filetime"
 	"golang.org/x/text/encoding"
 )
 
@@ -112,9 +113,7 @@ func (r record) name(legacy encoding.Encoding) (string, error) {
 // modTime prefers the fields that know their time zone. A DOS time is taken for UTC.
 func (r record) modTime() time.Time {
 	if field := r.extra(ntfsTimesTag); len(field) >= 16 && le.Uint16(field[4:]) == 1 {
-		const ticksPerSecond, secondsBeforeUnix = 10_000_000, 11_644_473_600
-		ticks := le.Uint64(field[8:])
-		return time.Unix(int64(ticks/ticksPerSecond)-secondsBeforeUnix, int64(ticks%ticksPerSecond)*100).UTC()
+		return filetime.Time(le.Uint64(field[8:]))
 	}
 	if field := r.extra(unixTimesTag); len(field) >= 5 && field[0]&1 != 0 {
 		return time.Unix(int64(le.Uint32(field[1:])), 0).UTC()

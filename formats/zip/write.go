@@ -137,6 +137,5 @@ func (linker) Describe(file *formats.File) (pipeline.Payload, bool) {
 
 func (linker) Locate(file *formats.File) (*io.SectionReader, error) {
 	m, _ := pipeline.SourceAs[Member](file.Source)
-	stored, _, _, err := m.encoded()
-	return stored, err
+	return m.encoded()
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/filetime"
 )
 
 const (
@@ -46,22 +47,10 @@ func maxResult(old []formats.File, deltaSize int64) int64 {
 	return 64<<20 + 4*formats.TotalSize(old) + 1024*deltaSize
 }
 
-// A delta counts time as a .vfs does, in ticks of 100 ns since 1601. Zero is no time.
-const (
-	secondsBeforeUnix = 11_644_473_600
-	ticksPerSecond    = 10_000_000
-)
-
-func ticksOf(t time.Time) uint64 {
-	if t.IsZero() {
-		return 0
-	}
-	return uint64(t.Unix()+secondsBeforeUnix)*ticksPerSecond + uint64(t.Nanosecond()/100)
-}
-
+// timeOf reads a delta's time, which is a FILETIME or else zero for none.
 func timeOf(ticks uint64) time.Time {
 	if ticks == 0 {
 		return time.Time{}
 	}
-	return time.Unix(int64(ticks/ticksPerSecond)-secondsBeforeUnix, int64(ticks%ticksPerSecond)*100).UTC()
+	return filetime.Time(ticks)
 }

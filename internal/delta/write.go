@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/content"
+	"github.com/rules-pak/rules_pak/internal/filetime"
 )
 
 // A Change is what tells the files of one archive from those of an older one.
@@ -34,10 +35,10 @@ func Compare(old, next Contents) (*Change, error) {
 	var run keepRun
 	named, pathBytes, wanted := 0, 0, make(map[Sum]bool, len(next.Files))
 	for i, file := range next.Files {
-		sum, ticks := next.Sums[i], ticksOf(file.ModTime)
+		sum, ticks := next.Sums[i], filetime.Ticks(file.ModTime)
 		wanted[sum] = true
 		if at, found := atPath[file.Path]; found && old.Sums[at] == sum && at >= run.end {
-			if ticks == ticksOf(old.Files[at].ModTime) {
+			if ticks == filetime.Ticks(old.Files[at].ModTime) {
 				ticks = 0
 			}
 			if at != run.end || ticks != run.ticks {

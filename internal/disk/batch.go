@@ -122,19 +122,12 @@ func (b *Batch) Discard() {
 	b.renames = nil
 }
 
-// Replace is a [Batch] of one file. It returns the file's size.
-func Replace(dir Dir, name string, write func(File) error) (int64, error) {
-	batch := Batch{Dir: dir}
-	defer batch.Discard()
-	staged, err := batch.Stage(name, write)
-	if err != nil {
-		return 0, err
-	}
-	return staged.Size, batch.Commit()
-}
-
-// Write is [Replace] for the file at path, with no lock and no sync.
+// Write is a [Batch] of the one file at path, with no lock and no sync.
 func Write(path string, write func(File) error) error {
-	_, err := Replace(Unlocked(filepath.Dir(path)), filepath.Base(path), write)
-	return err
+	batch := Batch{Dir: Unlocked(filepath.Dir(path))}
+	defer batch.Discard()
+	if _, err := batch.Stage(filepath.Base(path), write); err != nil {
+		return err
+	}
+	return batch.Commit()
 }

@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
-	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
 // A Pair is an open base, seen through its patch if it has one.
@@ -108,17 +107,4 @@ func NeedsRestoring(path string) bool {
 	}
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist)
-}
-
-// Restore puts back the backup of the base at path, which lies in dir, if it
-// [NeedsRestoring].
-func Restore(dir disk.Dir, path string) error {
-	if !NeedsRestoring(path) {
-		return nil
-	}
-	name := filepath.Base(path)
-	if err := dir.Rename(name+BackupSuffix, name); err != nil {
-		return err
-	}
-	return dir.Sync()
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/rules-pak/rules_pak/internal/disk"
 )
 
 // A project is the folders that a link among the assets may lead to: the
@@ -55,7 +57,7 @@ func repositoryOf(dir string) string {
 	}
 	for _, markers := range [][]string{{".git", ".hg", ".svn", ".jj"}, {"MODULE.bazel", "REPO.bazel"}} {
 		for root := range upwards(start) {
-			if slices.ContainsFunc(markers, func(marker string) bool { return exists(filepath.Join(root, marker)) }) {
+			if slices.ContainsFunc(markers, func(marker string) bool { return disk.Exists(filepath.Join(root, marker)) }) {
 				return root
 			}
 		}
@@ -69,11 +71,6 @@ func upwards(path string) iter.Seq[string] {
 		for ; yield(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // CheckLink refuses a link through which a checkout could put any file of this

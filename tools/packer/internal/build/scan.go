@@ -124,7 +124,7 @@ func (c *Checkout) treesOf(p manifest.Pack, source manifest.Source) ([]tree, err
 			trees = append(trees, tree{built.Path, prefix + "/"})
 		} else if part, holds := manifest.Below(built.Dir, source.Dir); holds && !strings.HasPrefix(part, "..") {
 			isSupplied = true
-			if inner := filepath.Join(built.Path, part); exists(inner) {
+			if inner := filepath.Join(built.Path, part); disk.Exists(inner) {
 				trees = append(trees, tree{diskPath: inner})
 			}
 		}

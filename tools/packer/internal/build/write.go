@@ -60,7 +60,7 @@ func (j Job) checkSize(size int64) error {
 // CheckPath refuses to write a pack beside a patch. That would either hide the new
 // pack, or lose the base that it needs. It may have shipped, so it is not removed.
 func (j Job) CheckPath(path string) error {
-	if patch := fores.PatchPath(path); j.Format.Spec().TakesPatches && exists(patch) {
+	if patch := fores.PatchPath(path); j.Format.Spec().TakesPatches && disk.Exists(patch) {
 		return fmt.Errorf("%s lies beside %s, which would be read through it; move the patch away, or write the pack to another folder", patch, filepath.Base(path))
 	}
 	return nil

@@ -112,7 +112,8 @@ func (packs Packs) Close() {
 func (packs Packs) ContentSize() (size int64) {
 	for _, p := range packs {
 		if p.Archive != nil {
-			size += archive.TotalSize(p.Archive.Entries())
+			_, own := archive.Totals(p.Archive)
+			size += own
 		}
 	}
 	return size
