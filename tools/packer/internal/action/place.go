@@ -10,9 +10,9 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/parallel"
+	"github.com/rules-pak/rules_pak/internal/scan"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
 // A supply is what Bazel has handed each source of a pack.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fnv"
+	"github.com/rules-pak/rules_pak/internal/scan"
 	"github.com/rules-pak/rules_pak/tools/internal/version"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
 // A record says how a build made one of its outputs. It lies under the output's

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
+	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
 // originOf returns what a job's archive follows from. Its files were listed after scanned.

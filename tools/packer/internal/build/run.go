@@ -17,7 +17,7 @@ import (
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
+	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
 // A Result tells what a build did to the output folder.
@@ -223,8 +223,8 @@ func (r *run) removeStale(hasIndex bool) error {
 // manifestFromOut returns the manifest's path from the output folder, which stays
 // the same when a checkout is moved, and from wherever the packer is run.
 func (c *Checkout) manifestFromOut() string {
-	out, _ := resolve(c.Out) // a folder that is not there has no records
-	root, _ := resolve(c.root())
+	out, _ := scan.Resolve(c.Out) // a folder that is not there has no records
+	root, _ := scan.Resolve(c.root())
 	if relative, err := filepath.Rel(out, root); err == nil {
 		root = relative
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -9,12 +10,13 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/scan"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
 )
 
-type createCommand struct {
+// folderArguments are what create shares with pkutil's c and f.
+type folderArguments struct {
 	Archive    string `arg:"" help:"The archive to write; its extension picks the format."`
 	Dir        string `arg:"" help:"The folder whose tree becomes the archive's root."`
 	Pattern    string `arg:"" optional:"" default:"*.*" help:"Pack only the file names that match this Win32 wildcard."`
@@ -22,8 +24,13 @@ type createCommand struct {
 	writeFlags
 }
 
+type createCommand struct {
+	folderArguments
+	All bool `help:"Pack every file: litter, secrets, and whatever links lead to."`
+}
+
 func (*createCommand) Help() string {
-	return `Unlike build, this keeps every file, and in a .vfs every empty folder.
+	return `Like build, this leaves out litter such as .git, and refuses secrets such as .env. It keeps empty folders where the format can.
 
 Examples:
 
@@ -32,23 +39,50 @@ Examples:
 }
 
 func (c *createCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
-	return c.create(ctx, con, work, "pass --force-names")
+	if c.All {
+		return c.create(ctx, con, work, listEverything, "pass --force-names")
+	}
+	return c.create(ctx, con, work, listAssets, "pass --force-names")
 }
 
-type strictCommand struct{ createCommand }
+type strictCommand struct{ folderArguments }
+
+func (*strictCommand) Help() string { return pkutilHelp }
 
 func (c *strictCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
-	return c.create(ctx, con, work, `use "packer f"`)
+	return c.create(ctx, con, work, listEverything, `use "packer f"`)
 }
 
-type forceCommand struct{ createCommand }
+type forceCommand struct{ folderArguments }
+
+func (*forceCommand) Help() string { return pkutilHelp }
 
 func (c *forceCommand) Run(ctx context.Context, con *console.Console, work formats.Work) error {
 	c.ForceNames = true
-	return c.createCommand.Run(ctx, con, work)
+	return c.create(ctx, con, work, listEverything, "")
 }
 
-func (c *createCommand) create(ctx context.Context, con *console.Console, work formats.Work, howToForce string) error {
+const pkutilHelp = `Like pkutil, this packs every file, even .git and .env. "packer create" guards against that.`
+
+// A lister finds the files of a folder, as [scan.Tree] does.
+type lister func(ctx context.Context, dir string, options scan.Options) ([]formats.File, error)
+
+func listEverything(ctx context.Context, dir string, options scan.Options) ([]formats.File, error) {
+	options.Prune = func(_ string, entry fs.FileInfo) bool {
+		return disk.IsTempName(entry.Name()) || entry.Name() == scan.RecordFolder
+	}
+	return scan.Tree(ctx, dir, options)
+}
+
+func listAssets(ctx context.Context, dir string, options scan.Options) ([]formats.File, error) {
+	files, err := scan.Guarded(ctx, dir, options)
+	if errors.Is(err, scan.ErrSecret) || errors.Is(err, scan.ErrOutside) {
+		return nil, fmt.Errorf("%w\nto pack the folder as it is, pass --all", err)
+	}
+	return files, err
+}
+
+func (c *folderArguments) create(ctx context.Context, con *console.Console, work formats.Work, list lister, howToForce string) error {
 	p, err := c.settings(c.Archive)
 	if err != nil {
 		return err
@@ -56,10 +90,7 @@ func (c *createCommand) create(ctx context.Context, con *console.Console, work f
 	if strings.ContainsAny(c.Pattern, `/\`) {
 		return usagef("the pattern %q has a folder in it, but is matched against file names; to filter by folder, use a manifest", c.Pattern)
 	}
-	files, err := scan.Tree(ctx, filepath.Clean(c.Dir), scan.Options{
-		Prune: func(_ string, entry fs.FileInfo) bool {
-			return disk.IsTempName(entry.Name()) || entry.Name() == scan.RecordFolder
-		},
+	files, err := list(ctx, filepath.Clean(c.Dir), scan.Options{
 		Keep:    scan.Wildcard(c.Pattern),
 		Ignore:  []string{c.Archive},
 		Dirs:    true,

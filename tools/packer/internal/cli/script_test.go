@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rules-pak/rules_pak/internal/golden"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
+	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
 func TestMain(m *testing.M) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/tools/packer/internal/scan"
+	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
 // A Side is an archive or a folder, as one of the two things compared.

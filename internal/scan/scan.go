@@ -32,6 +32,8 @@ type Options struct {
 	Prefix string
 	// Stamps lets [StampOf] be asked about the files.
 	Stamps bool
+	// Modes lets [ModeOf] be asked about the files.
+	Modes bool
 	// Dirs lists the folders too.
 	Dirs    bool
 	Threads int
@@ -183,11 +185,29 @@ func (w *walker) visit(dir *folder, path, diskPath string, info fs.FileInfo) (er
 		return w.enter(dir, &folder{diskPath: diskPath, prefix: path + "/", info: info, parent: dir}, isLink)
 	}
 	file := formats.FromDisk(path, diskPath, info)
-	if w.Stamps {
-		file.Source = stampedSource{file.Source, NewStamp(diskPath, info)}
+	if w.Stamps || w.Modes {
+		listed := listedSource{Source: file.Source, mode: info.Mode()}
+		if w.Stamps {
+			listed.stamp = NewStamp(diskPath, info)
+		}
+		file.Source = listed
 	}
 	dir.files = append(dir.files, file)
 	return nil
+}
+
+// A listedSource keeps what the walk learned of a file.
+type listedSource struct {
+	formats.Source
+	stamp Stamp
+	mode  fs.FileMode
+}
+
+// ModeOf returns the mode on disk of a file that was listed with [Options.Modes].
+// For a link it is that of the file that the link leads to.
+func ModeOf(file formats.File) fs.FileMode {
+	source, _ := file.Source.(listedSource)
+	return source.mode
 }
 
 func (w *walker) enter(dir, child *folder, isLink bool) error {

@@ -33,13 +33,8 @@ func NewStamp(path string, info fs.FileInfo) Stamp {
 
 // StampOf returns the stamp of a file that was listed with [Options.Stamps].
 func StampOf(file formats.File) Stamp {
-	source, _ := file.Source.(stampedSource)
+	source, _ := file.Source.(listedSource)
 	return source.stamp
-}
-
-type stampedSource struct {
-	formats.Source
-	stamp Stamp
 }
 
 // ChangedBefore reports whether the file last changed before a time by the file

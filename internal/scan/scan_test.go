@@ -33,3 +33,13 @@ func TestTreeListsEveryFileInPathOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestGuardedGivesModes(t *testing.T) {
+	root := game.Lay(t, t.TempDir(), fixture.Tree{"bin/game": nil, "read.me": nil, ".packer-state": nil})
+	game.Must(t, os.Chmod(filepath.Join(root, "read.me"), 0o444))
+	files, err := Guarded(context.Background(), root, Options{Modes: true})
+	game.Must(t, err)
+	if len(files) != 2 || ModeOf(files[0])&0o200 == 0 || ModeOf(files[1]) != 0o444 {
+		t.Errorf("got %v", files)
+	}
+}
