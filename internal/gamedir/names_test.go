@@ -9,10 +9,10 @@ import (
 )
 
 func TestNamesOfNewPacks(t *testing.T) {
-	for _, name := range []string{"Art", "Art/Tiles", "Art.v2", "Звуки"} {
+	for _, name := range []string{"Art", "Art/Tiles", "Art.v2", "Звуки", "release.json.old", "console"} {
 		game.Must(t, CheckPackName(name))
 	}
-	for _, name := range []string{"", ".", "A..b", "../A", "/A", "A/", `Art\Tiles`, "C:A", "A.patch", "A.PATCH", "\xff"} {
+	for _, name := range []string{"", ".", "A..b", "../A", "/A", "A/", `Art\Tiles`, "C:A", "A.patch", "A.PATCH", "\xff", "con .a", "a?b", "NUL", "a /b", "a\tb", ".packer-a"} {
 		if CheckPackName(name) == nil {
 			t.Errorf("%q passes", name)
 		}
