@@ -91,6 +91,10 @@ func CheckTarget(path string) error {
 		link = next
 	}
 	for _, step := range steps {
+		// Bazel links each input to the same path in the workspace, wherever that lies.
+		if filepath.IsAbs(step) && strings.HasSuffix(filepath.ToSlash(step), "/"+filepath.ToSlash(path)) {
+			continue
+		}
 		// git-annex keeps the assets themselves there, and checks out links to them.
 		step = strings.Replace(filepath.ToSlash(step), ".git/annex/objects/", "", 1)
 		for name := range strings.SplitSeq(step, "/") {

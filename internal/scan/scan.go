@@ -24,7 +24,7 @@ type Options struct {
 	Keep func(slashPath string) bool
 	// Ignore names files and folders to leave out, by whatever path they are met.
 	Ignore []string
-	// SkipOutputs leaves out the files that "packer build" has a record of.
+	// SkipOutputs leaves out the files that "packer build" wrote: see [IsOutput].
 	SkipOutputs bool
 	// CheckLink, if set, can refuse a link that would be followed.
 	CheckLink func(diskPath string) error
@@ -37,21 +37,6 @@ type Options struct {
 	// Dirs lists the folders too.
 	Dirs    bool
 	Threads int
-}
-
-// RecordFolder is the hidden folder in which a build keeps a record of each file
-// that it wrote beside it, under that file's name. Names alone thus tell outputs
-// from assets, which is all that Bazel's glob can go by.
-const RecordFolder = ".packer-build"
-
-// Recorded returns the names of the outputs that dir has a record of.
-func Recorded(dir string) (map[string]bool, error) {
-	entries, err := os.ReadDir(filepath.Join(dir, RecordFolder))
-	names := make(map[string]bool, len(entries))
-	for _, entry := range entries {
-		names[entry.Name()] = true
-	}
-	return names, err
 }
 
 // A folder is one step of the walk.
@@ -119,9 +104,9 @@ func (f *folder) appendFiles(all []formats.File) []formats.File {
 func (w *walker) list(dir *folder) {
 	entries, err := readDir(dir.diskPath)
 	if err == nil && w.SkipOutputs && slices.ContainsFunc(entries, func(entry fs.FileInfo) bool { return entry.Name() == RecordFolder }) {
-		var outputs map[string]bool
-		outputs, err = Recorded(dir.diskPath)
-		entries = slices.DeleteFunc(entries, func(entry fs.FileInfo) bool { return outputs[entry.Name()] && !entry.IsDir() })
+		entries = slices.DeleteFunc(entries, func(entry fs.FileInfo) bool {
+			return entry.Mode().IsRegular() && IsOutput(filepath.Join(dir.diskPath, entry.Name()))
+		})
 	}
 	if err != nil {
 		dir.problems.Addf("%w; make it readable, or exclude it", err)
@@ -206,6 +191,9 @@ type listedSource struct {
 // ModeOf returns the mode on disk of a file that was listed with [Options.Modes].
 // For a link it is that of the file that the link leads to.
 func ModeOf(file formats.File) fs.FileMode {
+	if guard, isGuarded := file.Source.(pointerGuard); isGuarded {
+		file.Source = guard.Source
+	}
 	source, _ := file.Source.(listedSource)
 	return source.mode
 }

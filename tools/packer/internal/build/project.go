@@ -1,10 +1,16 @@
 package build
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"sync"
 
+	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/parallel"
 	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
@@ -36,6 +42,29 @@ func (c *Checkout) CheckLink(link string) error {
 		return fmt.Errorf("%w; %s", err, secretLinkCure)
 	}
 	return err
+}
+
+// CheckLinks refuses files that are links to a secret, or lie in a folder that is.
+// It is for a list that Bazel made, where no walk has judged the links.
+func CheckLinks(ctx context.Context, files []formats.File, threads int) error {
+	var folders sync.Map // the paths of those that have been judged
+	verdicts := make([]error, len(files))
+	err := parallel.For(ctx, threads, len(files), func(i int) error {
+		path := files[i].Origin()
+		if info, err := os.Lstat(path); err != nil || scan.IsLink(info) {
+			verdicts[i] = scan.CheckTarget(path)
+		} else if _, isJudged := folders.LoadOrStore(filepath.Dir(path), true); !isJudged {
+			verdicts[i] = scan.CheckTarget(filepath.Dir(path))
+		}
+		return nil
+	})
+	var problems formats.Problems
+	for _, verdict := range verdicts {
+		if verdict != nil {
+			problems.Addf("%w; %s", verdict, secretLinkCure)
+		}
+	}
+	return cmp.Or(err, problems.Err())
 }
 
 const secretLinkCure = "exclude the link or, if players are to have it, put a copy in its place"

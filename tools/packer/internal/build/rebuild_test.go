@@ -53,6 +53,14 @@ func (s *studio) path(parts ...string) string {
 
 // build runs as if it started at a time.
 func (s *studio) build(out string, started time.Time) tally {
+	var work tally
+	_, err := s.plan(out, started).Run(context.Background(), &work)
+	game.Must(s.t, err)
+	return work
+}
+
+func (s *studio) plan(out string, started time.Time) *Plan {
+	game.Must(s.t, os.WriteFile(s.path("pak.yaml"), nil, 0o666)) // records know it by its identity
 	text := "defaults: {allow_empty: true, " + s.settings + "}\nindex: [A]\n" +
 		"packs: {A: {format: fores, dir: art}, B: {format: zip, dir: art}, C: {format: vfs, dir: art}}"
 	m, err := manifest.Parse(s.path("pak.yaml"), []byte(text))
@@ -60,10 +68,7 @@ func (s *studio) build(out string, started time.Time) tally {
 	plan, err := NewPlan(context.Background(), NewCheckout(m, s.path(out), nil), m.Packs, 2)
 	game.Must(s.t, err)
 	plan.scanned = started
-	var work tally
-	_, err = plan.Run(context.Background(), &work)
-	game.Must(s.t, err)
-	return work
+	return plan
 }
 
 func (s *studio) checkAgainstCleanBuild() {
@@ -97,6 +102,14 @@ func (s *studio) flipByte(at int, parts ...string) {
 // a tick of the file system's clock, as they wait for their records to age.
 func later() time.Time { return time.Now().Add(time.Minute) }
 
+func needStamps(t *testing.T, dir string) {
+	path := filepath.Join(dir, "probe")
+	game.Must(t, os.WriteFile(path, nil, 0o666))
+	if !stampFile(path).IsTrusted() {
+		t.Skip("this file system does not tell when a file changed, so every build is a clean one")
+	}
+}
+
 func pretendAnotherPacker(t *testing.T) func(identity string) {
 	own := packerIdentity
 	t.Cleanup(func() { packerIdentity = own })
@@ -106,6 +119,7 @@ func pretendAnotherPacker(t *testing.T) func(identity string) {
 func TestRebuildsEqualCleanBuilds(t *testing.T) {
 	setPacker := pretendAnotherPacker(t)
 	root := t.TempDir()
+	needStamps(t, root)
 	var total tally
 	game.Must(t, flag.Set("rapid.checks", "25"))
 	rapid.Check(t, func(t *rapid.T) {
@@ -166,9 +180,7 @@ func TestRebuildsDoOnlyWhatChanged(t *testing.T) {
 	setPacker := pretendAnotherPacker(t)
 	s := &studio{t: t, dir: t.TempDir()}
 	game.Lay(t, s.path("art"), fixture.Tree{"a": fixture.Prose(1, 900), "b": fixture.Prose(2, 900), "c/d": nil})
-	if stampFile(s.path("art", "a")) == (scan.Stamp{}) {
-		t.Skip("this system does not tell when a file changed, so every build is a clean one")
-	}
+	needStamps(t, s.dir)
 	all, none := tally{written: 3, packed: 9}, tally{}
 	expect := func(when string, started time.Time, want tally) {
 		t.Helper()

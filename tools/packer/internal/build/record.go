@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -21,14 +19,15 @@ import (
 // name in the folder [scan.RecordFolder] beside it. Every field is only compared,
 // so a damaged record costs time and nothing else.
 type record struct {
-	// Manifest is the path of the one that has this output, from the output's
-	// folder. Several manifests can share that.
+	// Manifest is the path of the one that has this output, from the output's folder.
 	Manifest string `json:"manifest"`
-	// Ends recognises the output, also in a copy of its folder.
-	Ends string `json:"ends"`
+	scan.Mark
 	// Output is the sum of its stamp.
 	Output uint64 `json:"output,string"`
 	origin
+
+	// isIntact is set if the output is known to be as that build left it.
+	isIntact bool
 }
 
 // An origin is all that an output's bytes follow from.
@@ -68,30 +67,36 @@ func stampFile(path string) scan.Stamp {
 	return scan.NewStamp(path, info)
 }
 
-func recordPath(output string) string {
-	return filepath.Join(filepath.Dir(output), scan.RecordFolder, filepath.Base(output))
-}
-
-// readRecord returns the record of an output, and whether the output is still as
-// that build left it. One that cannot be read is empty.
-func readRecord(output string) (r record, intact bool) {
-	info, statErr := os.Stat(recordPath(output))
-	data, err := os.ReadFile(recordPath(output))
-	if statErr != nil || err != nil || json.Unmarshal(data, &r) != nil || len(r.Files)%len(unsettled) != 0 {
-		return record{}, false
+// readRecords returns the records in an output folder that can be read, by the
+// names of their outputs.
+func readRecords(dir string) map[string]record {
+	entries, _ := os.ReadDir(filepath.Join(dir, scan.RecordFolder)) // a new folder has none
+	records := make(map[string]record, len(entries))
+	for _, entry := range entries {
+		var r record
+		output := filepath.Join(dir, entry.Name())
+		info, err := entry.Info()
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		data, err := os.ReadFile(scan.RecordPath(output))
+		if err != nil || json.Unmarshal(data, &r) != nil || len(r.Files)%len(unsettled) != 0 {
+			continue
+		}
+		stamp := stampFile(output)
+		r.isIntact = stamp.Sum == r.Output && stamp.ChangedBefore(info.ModTime())
+		records[entry.Name()] = r
 	}
-	stamp := stampFile(output)
-	return r, stamp.Sum == r.Output && stamp.ChangedBefore(info.ModTime())
+	return records
 }
 
 // LastBuilt returns when a build last wrote one of the files that dir still holds,
 // or the zero time. A copy of an output folder has the records, but not those files.
 func LastBuilt(dir string) (last time.Time) {
-	recorded, _ := scan.Recorded(dir) // most folders have no records
-	for name := range recorded {
+	for name, r := range readRecords(dir) {
 		output := filepath.Join(dir, name)
 		info, err := os.Stat(output)
-		if r, _ := readRecord(output); err == nil && r.Output == stampFile(output).Sum && info.ModTime().After(last) {
+		if err == nil && r.Output == stampFile(output).Sum && info.ModTime().After(last) {
 			last = info.ModTime()
 		}
 	}
@@ -103,8 +108,8 @@ func writeRecords(manifest string, origins map[string]origin) error {
 	stamps := map[string]scan.Stamp{}
 	for output, origin := range origins {
 		stamps[output] = stampFile(output)
-		r := record{manifest, readEnds(output), stamps[output].Sum, origin}
-		if err := disk.Write(recordPath(output), func(out disk.File) error { return json.NewEncoder(out).Encode(r) }); err != nil {
+		r := record{Manifest: manifest, Mark: scan.MarkOf(output), Output: stamps[output].Sum, origin: origin}
+		if err := disk.Write(scan.RecordPath(output), func(out disk.File) error { return json.NewEncoder(out).Encode(r) }); err != nil {
 			return err
 		}
 	}
@@ -113,12 +118,12 @@ func writeRecords(manifest string, origins map[string]origin) error {
 	const longestWait = 20 * time.Millisecond
 	deadline := time.Now().Add(longestWait)
 	for output, stamp := range stamps {
-		for time.Now().Before(deadline) {
-			if info, err := os.Stat(recordPath(output)); err != nil || stamp.ChangedBefore(info.ModTime()) {
+		for stamp.IsTrusted() && time.Now().Before(deadline) {
+			if info, err := os.Stat(scan.RecordPath(output)); err != nil || stamp.ChangedBefore(info.ModTime()) {
 				break
 			}
 			time.Sleep(time.Millisecond)
-			touch(recordPath(output))
+			touch(scan.RecordPath(output))
 		}
 	}
 	return nil
@@ -130,21 +135,4 @@ func touch(path string) {
 		_, _ = file.WriteString("\n")
 		_ = file.Close()
 	}
-}
-
-// readEnds sums up a file by its size and the bytes at both ends, where every
-// format lists what it holds. It returns "" if the file cannot be read.
-func readEnds(path string) string {
-	const endSize = 64 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	size, _ := file.Seek(0, io.SeekEnd) // a folder fails below
-	crc := crc32.NewIEEE()
-	if _, err := io.Copy(crc, io.MultiReader(io.NewSectionReader(file, 0, endSize), io.NewSectionReader(file, max(size-endSize, endSize), endSize))); err != nil {
-		return ""
-	}
-	return fmt.Sprintf("%d:%08x", size, crc.Sum32())
 }

@@ -11,12 +11,13 @@ import (
 	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
-// originOf returns what a job's archive follows from. Its files were listed after scanned.
-func originOf(job Job, scanned time.Time) origin {
+// originOf returns what a job's archive follows from. Its files were listed after
+// scanned, and have not been read since mapped was found.
+func originOf(job Job, scanned time.Time, mapped scan.Mapped) origin {
 	o := origin{Recipe: newRecipe(fmt.Sprint(job.Format, job.Settings)), Files: make([]byte, 0, len(job.Files)*len(unsettled))}
 	for _, file := range job.Files {
 		key := unsettled
-		if stamp := scan.StampOf(file); stamp.SettledAt(scanned) {
+		if stamp := scan.StampOf(file); stamp.SettledAt(scanned) && !mapped.Has(stamp) {
 			key = newFileKey(file.Path, stamp)
 		}
 		o.Files = append(o.Files, key[:]...)

@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
@@ -23,8 +19,7 @@ import (
 // A Result tells what a build did to the output folder.
 type Result struct {
 	Outputs []Output
-	// Removed are the paths of earlier outputs that the manifest no longer makes.
-	Removed []string
+	Removed []Removal
 }
 
 // An Output is one file of a build.
@@ -50,15 +45,24 @@ type Watcher interface {
 type run struct {
 	*Plan
 	Result
-	batch    disk.Batch
-	watcher  Watcher
-	manifest string // as a record names it
+	folder  outFolder
+	batch   disk.Batch
+	watcher Watcher
 }
 
 // Run writes the archives and their index, and removes what an earlier build of the
 // manifest wrote and this one would not. It changes nothing unless all can be written.
 func (p *Plan) Run(ctx context.Context, watcher Watcher) (Result, error) {
-	r := &run{Plan: p, batch: disk.Batch{Dir: disk.Unlocked(p.checkout.Out), KeepEqual: true}, watcher: watcher, manifest: p.checkout.manifestFromOut()}
+	unlock, err := p.checkout.lockOut(ctx, watcher)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	folder, err := p.checkout.openOut()
+	if err != nil {
+		return Result{}, err
+	}
+	r := &run{Plan: p, folder: folder, batch: disk.Batch{Dir: disk.Unlocked(folder.Out), KeepEqual: true}, watcher: watcher}
 	defer r.batch.Discard()
 	if err := r.check(); err != nil {
 		return Result{}, err
@@ -75,25 +79,23 @@ func (p *Plan) Run(ctx context.Context, watcher Watcher) (Result, error) {
 	if err := r.batch.Commit(); err != nil {
 		return Result{}, err
 	}
-	// The output folder may be new, and only now has a place to count from.
-	r.manifest = p.checkout.manifestFromOut()
 	origins := map[string]origin{}
 	for _, out := range r.Outputs {
 		if !out.skipped {
 			origins[r.pathOf(out.Name)] = out.origin
 		}
 	}
-	if err := writeRecords(r.manifest, origins); err != nil {
+	if err := writeRecords(folder.manifestFromOut(), origins); err != nil {
 		return Result{}, err
 	}
-	err = r.removeStale(hasIndex)
+	r.Removed, err = folder.removeStale(hasIndex)
 	return r.Result, err
 }
 
 // newOutput looks at what an earlier build left under a name.
 func (r *run) newOutput(name string, now origin) Output {
 	out, path := Output{Name: name, origin: now}, r.pathOf(name)
-	if record, intact := readRecord(path); intact && record.Manifest == r.manifest {
+	if record := r.folder.records[name]; record.isIntact && r.folder.owns(record) {
 		out.earlier = record.origin
 	}
 	if info, err := os.Stat(path); err == nil && now.givesSameBytes(out.earlier) {
@@ -105,8 +107,9 @@ func (r *run) newOutput(name string, now origin) Output {
 // check finds what it can before the first of many packs is compressed in vain.
 func (r *run) check() error {
 	var problems formats.Problems
+	mapped := scan.FindMapped()
 	for i, job := range r.Jobs {
-		out := r.newOutput(job.FileName(), originOf(job, r.scanned))
+		out := r.newOutput(job.FileName(), originOf(job, r.scanned, mapped))
 		out.Job = &r.Jobs[i]
 		r.Outputs = append(r.Outputs, out)
 		err := job.CheckPath(r.pathOf(out.Name))
@@ -129,7 +132,7 @@ func (r *run) stagePack(ctx context.Context, out *Output) error {
 		return nil
 	}
 	job, link := *out.Job, false
-	RefusePointers(job.Files)
+	scan.RefusePointers(job.Files)
 	if out.earlier.Recipe == out.origin.Recipe {
 		if old, err := archive.Open(r.pathOf(out.Name), archive.Options{NoPatch: true}); err == nil {
 			defer old.Close()
@@ -162,7 +165,7 @@ func (r *run) stageIndex() (bool, error) {
 		out, isBuilt := built[name]
 		paths[name], isConcerned = cmp.Or(out.Path, r.pathOf(name+fores.Ext)), isConcerned || isBuilt
 		// A pack's header has the hash of all its bytes, and so its ends stand for it.
-		key := newFileKey(readEnds(paths[name]), scan.Stamp{})
+		key := newFileKey(scan.MarkOf(paths[name]).Ends, scan.Stamp{})
 		now.Files = append(now.Files, key[:]...)
 	}
 	index := r.newOutput(fores.IndexName, now)
@@ -185,48 +188,4 @@ func (r *run) stageIndex() (bool, error) {
 		r.Outputs = append(r.Outputs, index)
 	}
 	return true, nil
-}
-
-// removeStale removes a file only if its record names this manifest and fits it.
-func (r *run) removeStale(hasIndex bool) error {
-	current := map[string]string{} // by the name in lower case
-	if hasIndex {
-		current[strings.ToLower(fores.IndexName)] = fores.IndexName
-	}
-	for _, pack := range r.checkout.Manifest.Packs {
-		current[strings.ToLower(pack.FileName())] = pack.FileName()
-	}
-	recorded, _ := scan.Recorded(r.checkout.Out) // what cannot be listed stays
-	for _, name := range slices.Sorted(maps.Keys(recorded)) {
-		path := r.pathOf(name)
-		// Where case is ignored, a pack that changed only its case is the same file.
-		if now := current[strings.ToLower(name)]; now == name || now != "" && disk.SameFile(path, r.pathOf(now)) {
-			continue
-		}
-		record, _ := readRecord(path)
-		if record.Manifest != r.manifest {
-			continue
-		}
-		if record.Ends == readEnds(path) {
-			if err := os.Remove(path); err != nil {
-				return err
-			}
-			r.Removed = append(r.Removed, path)
-		}
-		if err := os.Remove(recordPath(path)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// manifestFromOut returns the manifest's path from the output folder, which stays
-// the same when a checkout is moved, and from wherever the packer is run.
-func (c *Checkout) manifestFromOut() string {
-	out, _ := scan.Resolve(c.Out) // a folder that is not there has no records
-	root, _ := scan.Resolve(c.root())
-	if relative, err := filepath.Rel(out, root); err == nil {
-		root = relative
-	}
-	return filepath.ToSlash(filepath.Join(root, filepath.Base(c.Manifest.Path)))
 }

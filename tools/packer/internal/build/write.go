@@ -34,7 +34,8 @@ type Options struct {
 
 // Check returns the error that the names and sizes of the files would cause.
 func (j Job) Check(options Options) error {
-	return options.explain(j.Pack, j.Format.Spec().Check(j.Files, options.forFormat(j.Pack)))
+	err := cmp.Or(archive.CheckEngine(j.Extension, j.Files, 0), j.Format.Spec().Check(j.Files, options.forFormat(j.Pack)))
+	return options.explain(j.Pack, err)
 }
 
 // Stage writes the archive as the file name of a batch.
@@ -44,8 +45,11 @@ func (j Job) Stage(ctx context.Context, batch *disk.Batch, name string, options 
 		write = j.Format.Spec().Link
 	}
 	staged, err := batch.Stage(name, func(out disk.File) error {
+		if err := archive.CheckEngine(j.Extension, j.Files, 0); err != nil {
+			return err
+		}
 		size, err := write(ctx, out, j.Files, options.forFormat(j.Pack))
-		return cmp.Or(err, j.checkSize(size))
+		return cmp.Or(err, archive.CheckEngine(j.Extension, nil, size), j.checkSize(size))
 	})
 	return staged, options.explain(j.Pack, err)
 }

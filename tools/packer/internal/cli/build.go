@@ -26,7 +26,7 @@ type buildCommand struct {
 }
 
 func (*buildCommand) Help() string {
-	return `Only what changed since the last build is packed again. If any pack fails, none is replaced. Archives that the manifest no longer makes are removed.
+	return `Only what changed since the last build is packed again. If any pack fails, none is replaced. Archives that the manifest no longer makes are removed. Each manifest needs an output folder of its own.
 
 Examples:
 
@@ -50,13 +50,17 @@ func (c *buildCommand) Run(ctx context.Context, con *console.Console, work forma
 	if err != nil {
 		return err
 	}
-	plan, err := build.NewPlan(ctx, build.NewCheckout(m, c.Out, built), packs, work.Threads)
+	checkout := build.NewCheckout(m, c.Out, built)
+	plan, err := build.NewPlan(ctx, checkout, packs, work.Threads)
 	if err != nil {
 		return err
 	}
 	if c.DryRun {
 		if err := plan.Check(ctx, work.Threads); err != nil {
 			return err
+		}
+		if err := checkout.CheckOut(); err != nil {
+			con.Warnf("a build would stop here: %v", err)
 		}
 		showPlan(con, plan.Jobs)
 		return nil
@@ -66,8 +70,12 @@ func (c *buildCommand) Run(ctx context.Context, con *console.Console, work forma
 		return err
 	}
 	c.summarize(con, result.Outputs)
-	for _, path := range result.Removed {
-		con.Notef("removed %s, which %s no longer makes", path, m.Path)
+	for _, removal := range result.Removed {
+		note := fmt.Sprintf("removed %s, which %s no longer makes", removal.Path, m.Path)
+		if removal.KeptAs != "" {
+			note += "; in case it was edited, it is kept as " + removal.KeptAs
+		}
+		con.Notef("%s", note)
 	}
 	return nil
 }

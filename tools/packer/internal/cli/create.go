@@ -79,7 +79,7 @@ func listAssets(ctx context.Context, dir string, options scan.Options) ([]format
 	if errors.Is(err, scan.ErrSecret) || errors.Is(err, scan.ErrOutside) {
 		return nil, fmt.Errorf("%w\nto pack the folder as it is, pass --all", err)
 	}
-	return files, err
+	return build.WithoutOwnFiles(files), err
 }
 
 func (c *folderArguments) create(ctx context.Context, con *console.Console, work formats.Work, list lister, howToForce string) error {
@@ -102,6 +102,6 @@ func (c *folderArguments) create(ctx context.Context, con *console.Console, work
 	if countFiles(files) == 0 && !c.AllowEmpty {
 		return fmt.Errorf("no file in %s matches %s; check the folder and the pattern, or pass --allow-empty", c.Dir, c.Pattern)
 	}
-	build.RefusePointers(files)
+	scan.RefusePointers(files)
 	return writeArchive(ctx, watcher{con, build.Options{Work: work, HowToForce: howToForce}}, build.Job{Pack: p, Files: files}, c.Archive)
 }

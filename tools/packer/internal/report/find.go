@@ -12,7 +12,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
-	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
 // A pairing has the paths of one pack in two builds. Either may be "".
@@ -113,7 +113,7 @@ func archivesIn(dir string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && !manifest.IsLitter(entry.Name()) && isArchive(path) {
+		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && !scan.IsLitter(entry.Name()) && isArchive(path) {
 			paths = append(paths, path)
 		}
 	}
