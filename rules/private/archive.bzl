@@ -1,15 +1,16 @@
 """The actions that turn one pack's settings and files into its archive."""
 
+load(":base.bzl", "add_bases")
 load(":formats.bzl", "format_of")
-load(":groups.bzl", "add_groups", "split_groups")
+load(":groups.bzl", "add_groups", "add_hidden", "split_groups")
 load(":packer.bzl", "new_params", "run_packer", "run_step")
 load(":providers.bzl", "AssetPackInfo", "PackSettingsInfo")
 
 visibility("private")
 
-def _shard(ctx, number, settings, base, groups):
+def _shard(ctx, number, settings, groups, about):
     shard = ctx.actions.declare_file("%s.shards/%d" % (ctx.label.name, number))
-    params = new_params(ctx, settings = settings, base = base)
+    params = new_params(ctx, settings = settings, **about)
     run_step(
         ctx,
         "shard",
@@ -36,17 +37,16 @@ def _listing(ctx, archive):
     )
     return listing
 
-def write_archive(ctx, settings, base, groups, **about):
-    """Declares the actions of a rule that has the attributes `out` and `shards`.
+def write_archive(ctx, settings, groups, **about):
+    """Declares the actions of a rule that has the attributes `out`, `shards` and BASE_ATTRS.
 
     None of them reads the manifest, so only a change to this pack reruns them.
 
     Args:
       ctx: The rule's context.
       settings: The file with the pack's resolved settings.
-      base: The `package_path` that the settings' folders start from.
       groups: The results of `file_group`.
-      **about: More params for the action that writes the archive.
+      **about: More params for each action. `base` is the `package_path` that the settings' folders start from.
 
     Returns:
       The rule's providers.
@@ -54,13 +54,15 @@ def write_archive(ctx, settings, base, groups, **about):
     archive = ctx.outputs.out
     if ctx.attr.shards < 1:
         fail("shards of %s is %d, and must be 1 or more." % (archive.basename, ctx.attr.shards))
+    params = new_params(ctx, settings = settings, **about)
+    add_hidden(params, groups)
+    inputs = [settings] + add_bases(ctx, params)
     if ctx.attr.shards == 1:
-        params = new_params(ctx, settings = settings, base = base, **about)
         run_step(
             ctx,
             "pack",
             params,
-            inputs = depset([settings], transitive = [add_groups(params, groups)]),
+            inputs = depset(inputs, transitive = [add_groups(params, groups)]),
             output = archive,
             mnemonic = "AssetPack",
             progress_message = "Packing %{output}",
@@ -68,15 +70,16 @@ def write_archive(ctx, settings, base, groups, **about):
         )
     elif format_of(archive.basename).compresses:
         shards = [
-            _shard(ctx, number, settings, base, dealt)
+            _shard(ctx, number, settings, dealt, about)
             for number, dealt in enumerate(split_groups(groups, ctx.attr.shards))
             if dealt
         ]
+        params.add_all(shards, format_each = "archive=%s")
         run_step(
             ctx,
             "link",
-            new_params(ctx, settings = settings, archive = shards, **about),
-            inputs = [settings] + shards,
+            params,
+            inputs = inputs + shards,
             output = archive,
             mnemonic = "AssetLink",
             progress_message = "Linking %{output}",

@@ -2,7 +2,9 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load(":glob.bzl", "is_litter")
+load(":packer.bzl", "new_params")
 load(":sources.bzl", "package_prefix", "places_files")
+load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//rules/...")
 
@@ -11,42 +13,64 @@ def _as_argument(path):
     return "./" + path if path.startswith(("-", "@")) else path
 
 # This runs when the action does, which is what lets Bazel map the paths.
-def _fill_in(job):
-    arguments, src, out = job
-    return [argument.format(_as_argument(src.path), out.path, out.dirname) for argument in arguments]
+def _describe(job):
+    common, src, results = job
+    return "conversion=" + json.encode({
+        "arguments": [argument.format(_as_argument(src.path), results[0].path, results[0].dirname) for argument in common.arguments],
+        "env": common.env,
+        "input": src.path,
+        "results": [result.path for result in results],
+        "stdout": common.stdout,
+        "tool": common.tool.path,
+    })
 
 def _as_format(argument):
     escaped = argument.replace("{", "{{").replace("}", "}}")
     return escaped.replace("{{in}}", "{0}").replace("{{out}}", "{1}").replace("{{out_dir}}", "{2}")
 
-def _output_name(ctx, prefix, src):
-    if src.short_path.startswith(prefix) and src.owner.repo_name == ctx.label.repo_name:
+def _result_stem(ctx, src, extensions):
+    prefix = package_prefix(ctx.label)
+
+    # A result must lie below this package, and cannot take the path of a file that is built there.
+    if src.short_path.startswith(prefix) and src.owner.repo_name == ctx.label.repo_name and (src.is_source or src.extension not in extensions):
         path = src.short_path.removeprefix(prefix)
     else:
-        # An output must lie below this package.
         path = paths.join(ctx.label.name, src.short_path.removeprefix(package_prefix(src.owner)))
-    return (path.rpartition(".")[0] if "." in src.basename else path) + "." + ctx.attr.extension.removeprefix(".")
+    return path.rpartition(".")[0] if "." in src.basename else path
 
-def _check(ctx):
-    text = " ".join(ctx.attr.arguments)
-    if "{in}" not in text or "{out}" not in text and "{out_dir}" not in text:
-        fail("arguments must tell the tool what to read and write, as in [\"{in}\", \"{out}\"].")
-    if ">" in ctx.attr.arguments or "|" in ctx.attr.arguments:
-        fail("arguments go to the tool with no shell, so they cannot redirect. Wrap the tool in a script.")
-    if not ctx.attr.extension.removeprefix(".") or "/" in ctx.attr.extension or "*" in ctx.attr.extension:
-        fail("extension is %r. Write that of the converted files, as in \"dds\"." % ctx.attr.extension)
+def _extensions(ctx):
+    typed = [ctx.attr.extension] + ctx.attr.extra_extensions
+    for extension in typed:
+        if not extension.removeprefix(".") or any([sign in extension for sign in ("/", "*", ",", " ")]):
+            fail("%r is no extension. Write that of the converted files, as in \"dds\", and any others in extra_extensions." % extension)
+    return {extension.removeprefix("."): True for extension in typed}.keys()
+
+def _check(ctx, arguments):
+    text = " ".join(arguments)
+    if ">" in arguments or "|" in arguments:
+        fail("arguments go to the tool with no shell, so they cannot redirect. If the tool prints its result, set stdout = True.")
+    if "{in}" not in text or not (ctx.attr.stdout or "{out}" in text or "{out_dir}" in text):
+        fail("arguments must tell the tool what to read and write, as in [\"{in}\", \"{out}\"]. If it prints its result, set stdout = True.")
+    if ctx.attr.stdout and "{out}" in text:
+        fail("With stdout = True, what the tool prints is the result. Take {out} out of arguments, as in [\"{in}\"].")
     for src in ctx.attr.srcs:
         if places_files(src):
             fail("%s places its files, which converting would undo. Convert them first, and place the results." % src.label)
 
 def _asset_convert_impl(ctx):
-    _check(ctx)
-    arguments = tuple([_as_format(ctx.expand_location(argument, ctx.attr.data)) for argument in ctx.attr.arguments])
+    arguments = ctx.attr.arguments or (["{in}"] if ctx.attr.stdout else ["{in}", "{out}"])
+    _check(ctx, arguments)
+    extensions = _extensions(ctx)
+    common = struct(
+        arguments = tuple([_as_format(ctx.expand_location(argument, ctx.attr.data)) for argument in arguments]),
+        env = tuple([name + "=" + ctx.expand_location(value, ctx.attr.data) for name, value in ctx.attr.env.items()]),
+        stdout = ctx.attr.stdout,
+        tool = ctx.executable.tool,
+    )
+    data = depset(transitive = [target[DefaultInfo].files for target in ctx.attr.data + [ctx.attr.tool]])
 
     # Bazel cannot map a path that is text already.
-    is_mappable = not any(["bazel-out/" in argument for argument in arguments])
-    data = depset(transitive = [target[DefaultInfo].files for target in ctx.attr.data])
-    prefix = package_prefix(ctx.label)
+    is_mappable = not any(["bazel-out/" in text for text in common.arguments + common.env])
     made_from = {}
     outputs = []
     for src in ctx.files.srcs:
@@ -54,22 +78,28 @@ def _asset_convert_impl(ctx):
             fail("%s is a tree artifact, whose files Bazel does not know in time to give each an action. Convert them in the rule that makes it." % src.short_path)
         if is_litter(src.short_path.removeprefix(package_prefix(src.owner))):
             continue  # under another extension, the packer would no longer know it
-        name = _output_name(ctx, prefix, src)
-        if name in made_from:
-            if made_from[name] != src:
-                fail("%s and %s would both become %s. Rename one, or take it out of srcs." % (made_from[name].short_path, src.short_path, name))
+        stem = _result_stem(ctx, src, extensions)
+        if stem in made_from:
+            if made_from[stem] != src:
+                fail("%s and %s would both become %s.%s. Rename one, or take it out of srcs." % (made_from[stem].short_path, src.short_path, stem, extensions[0]))
             continue
-        made_from[name] = src
-        outputs.append(ctx.actions.declare_file(name))
+        made_from[stem] = src
+        results = [ctx.actions.declare_file(stem + "." + extension) for extension in extensions]
+        outputs += results
+        params = new_params(ctx, data = data).add_all([(common, src, tuple(results))], map_each = _describe)
+
+        # Only when it must: the file would lie among the results, which `packer build --source` takes whole.
+        params.use_param_file("@%s")
         ctx.actions.run(
-            executable = ctx.executable.tool,
-            arguments = [ctx.actions.args().add_all([(arguments, src, outputs[-1])], map_each = _fill_in)],
+            executable = ctx.toolchains[TOOLCHAIN_TYPE].packer,
+            arguments = ["action", "convert", params],
             inputs = depset([src], transitive = [data]),
-            outputs = outputs[-1:],
+            outputs = results,
+            tools = [ctx.attr.tool[DefaultInfo].files_to_run],
             execution_requirements = {"supports-path-mapping": "1"} if is_mappable else {},
             mnemonic = "AssetConvert",
             progress_message = "Converting to %{output}",
-            toolchain = None,
+            toolchain = TOOLCHAIN_TYPE,
         )
     return [DefaultInfo(files = depset(outputs), runfiles = ctx.runfiles(outputs))]
 
@@ -77,15 +107,22 @@ asset_convert = rule(
     implementation = _asset_convert_impl,
     doc = """Runs a tool once for each file, with no shell: `a/b.tga` gives `a/b.dds`.
 
-The result for a file from outside this package's folder goes below `NAME/`. The tool gets no environment variables.""",
+The tool runs in a temporary folder that holds only its input and `data`, with or without Bazel's sandbox.
+The build fails if it leaves any file there but its results.
+
+A result lies below `NAME/` if its input is from outside this package's folder, or is built and has the same extension.""",
     attrs = {
         "arguments": attr.string_list(
-            default = ["{in}", "{out}"],
-            doc = "The tool's arguments. `{in}`, `{out}`, `{out_dir}` and `$(execpath LABEL)` of a label in `data` become paths.",
+            doc = """The tool's arguments. `{in}`, `{out}`, `{out_dir}` and `$(execpath LABEL)` of a label in `data` become paths.
+Without it, the tool gets `{in}` and, unless `stdout` is set, `{out}`.""",
         ),
-        "data": attr.label_list(allow_files = True, doc = "Further files that the tool reads."),
+        "data": attr.label_list(allow_files = True, doc = "Further files that the tool reads. A change to one converts all of `srcs` again."),
+        "env": attr.string_dict(doc = "The tool's environment variables. `PATH` is `/bin:/usr/bin:/usr/local/bin` unless you set it."),
         "extension": attr.string(mandatory = True, doc = "The extension of the results."),
+        "extra_extensions": attr.string_list(doc = "The extensions of the files that the tool writes beside `{out}`, under the same name."),
         "srcs": attr.label_list(allow_files = True, doc = "The files to convert. Litter is skipped."),
+        "stdout": attr.bool(doc = "Whether what the tool prints is the result."),
         "tool": attr.label(mandatory = True, allow_files = True, executable = True, cfg = "exec", doc = "An executable file, or a target with its runfiles."),
     },
+    toolchains = [TOOLCHAIN_TYPE],
 )

@@ -2,9 +2,10 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load(":archive.bzl", "write_archive")
+load(":base.bzl", "BASE_ATTRS", "with_patches")
 load(":formats.bzl", "FORMATS", "format_of")
 load(":glob.bzl", "GLOB_ATTRS", "files_among", "files_in", "glob_folders", "packages_in", "top_level")
-load(":groups.bzl", "add_hidden", "file_group")
+load(":groups.bzl", "file_group")
 load(":packer.bzl", "new_params", "run_packer")
 load(":patterns.bzl", "contains")
 load(":providers.bzl", "AssetPackInfo", "AssetSourcesInfo")
@@ -93,7 +94,6 @@ def _asset_pack_impl(ctx):
         # Only the packer can tell whether `exclude` covers them.
         missing = missing_packages(sources.packages, [folder]),
     )
-    add_hidden(params, groups)
     run_packer(
         ctx,
         "attributes",
@@ -103,11 +103,11 @@ def _asset_pack_impl(ctx):
         mnemonic = "AssetSettings",
         progress_message = "Reading the settings of %{label}",
     )
-    return write_archive(ctx, settings, base, groups)
+    return write_archive(ctx, settings, groups, base = base)
 
 _asset_pack = rule(
     implementation = _asset_pack_impl,
-    attrs = GLOB_ATTRS | {
+    attrs = BASE_ATTRS | GLOB_ATTRS | {
         "allow_empty": attr.bool(),
         "converted": attr.string_dict(),
         "dedup": attr.bool(default = True),
@@ -133,7 +133,7 @@ _asset_pack = rule(
     toolchains = [TOOLCHAIN_TYPE],
 )
 
-def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", shards = 1, **kwargs):
+def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", shards = 1, base = [], **kwargs):
     """Builds one archive without a manifest.
 
     Args:
@@ -144,9 +144,14 @@ def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", 
       extra_srcs: The targets with files from elsewhere.
       format: `"zip"`, for an extension of your own.
       shards: The number of actions that compress it.
+      base: The archives that the game loads beneath this one, later ones winning. The files that they give are left out.
       **kwargs: The manifest's `allow_empty`, `converted`, `dedup`, `exclude`, `include`, `level`, `max_size`,
         `min_gain`, `names`, `prefix` and `timestamp`.
     """
+
+    # The manifest takes a list of results as well as one, and an attribute has one type.
+    if type(kwargs.get("converted")) == "dict":
+        kwargs["converted"] = {kind: ",".join(to) if type(to) == "list" else to for kind, to in kwargs["converted"].items()}
 
     # A macro cannot look into a select(), so the rule then picks from the whole package.
     folder = "." if type(dir) == "select" else dir
@@ -159,4 +164,4 @@ def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", 
             found["top_level"] = top_level()
         elif subpackages:
             found["sample"] = files_in([folder])[:1]
-    _asset_pack(name = name, out = out, dir = dir, extra_srcs = extra_srcs, format = format, shards = shards, **(found | kwargs))
+    _asset_pack(name = name, out = out, dir = dir, extra_srcs = extra_srcs, format = format, shards = shards, base = with_patches(base), **(found | kwargs))

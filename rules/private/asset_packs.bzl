@@ -1,8 +1,10 @@
 """Implements `asset_packs`."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
+load(":base.bzl", "with_patches")
 load(":glob.bzl", "glob_folders")
 load(":manifest_pack.bzl", "manifest_pack")
+load(":manifest_settings.bzl", "manifest_settings")
 load(":pack_set.bzl", "pack_set")
 
 visibility("//rules/...")
@@ -29,7 +31,7 @@ def _refuse_selects(**attributes):
     for attribute, value in attributes.items():
         if _is_select(value):
             fail(("{} is a select(), but Bazel must know a call's outputs before it resolves one. Write the select() in manifest, or in an " +
-                  "archive's entry of packs, srcs, exclude or shards. For other archives, write a second call with its own " +
+                  "archive's entry of packs, srcs, exclude, shards or base. For other archives, write a second call with its own " +
                   "out_dir and target_prefix.").format(attribute))
 
 def _glob(manifest, folders, exclude):
@@ -41,6 +43,11 @@ def _glob(manifest, folders, exclude):
     found = glob_folders([paths.join(base, folder) for folder in folders], [pattern for pattern in patterns if not pattern.startswith("../")])
     return found | {"globbed_from": base or "."}
 
+def _base_labels(bases, targets):
+    if type(bases) == "list":
+        bases = [":" + targets[base] if base in targets else base for base in bases]
+    return with_patches(bases)
+
 def asset_packs(
         name,
         packs,
@@ -51,6 +58,7 @@ def asset_packs(
         index = False,
         target_prefix = "",
         out_dir = "",
+        base = {},
         **kwargs):
     """Builds the archives that a manifest describes.
 
@@ -65,24 +73,33 @@ def asset_packs(
       index: Whether the manifest has an `index`. Adds `Resources.foindex`.
       target_prefix: Goes before the name of each archive's target.
       out_dir: A folder for the outputs.
+      base: For an archive, what the manifest gives as its `base`: keys of `packs`, and labels of other archives.
       **kwargs: Common attributes, for all targets.
     """
-    _refuse_selects(packs = packs, srcs = srcs, exclude = exclude, shards = shards, index = index, target_prefix = target_prefix, out_dir = out_dir)
-    _check_archives(packs, srcs = srcs, exclude = exclude, shards = shards)
+    _refuse_selects(packs = packs, srcs = srcs, exclude = exclude, shards = shards, base = base, index = index, target_prefix = target_prefix, out_dir = out_dir)
+    _check_archives(packs, srcs = srcs, exclude = exclude, shards = shards, base = base)
     if not _is_select(manifest):
         manifest = native.package_relative_label(manifest)
         if manifest != native.package_relative_label(":" + manifest.name):
             fail("The manifest %s is in another package, where this one cannot glob. Call asset_packs there." % manifest)
 
-    targets = []
+    settings = name + ".settings"
+    manifest_settings(
+        name = settings,
+        archives = packs.keys(),
+        index = _INDEX if index else "",
+        is_selected = _is_select(manifest),
+        manifest = manifest,
+        **(kwargs | {"visibility": ["//visibility:private"]})
+    )
+    targets = {archive: target_prefix + archive.rpartition(".")[0] for archive in packs}
     for archive, folders in packs.items():
-        targets.append(target_prefix + archive.rpartition(".")[0])
         patterns = exclude.get(archive, [])
         manifest_pack(
-            name = targets[-1],
+            name = targets[archive],
             out = paths.join(out_dir, archive),
-            manifest = manifest,
-            declared = packs.keys() + ([_INDEX] if index else []),
+            settings = ":" + settings,
+            base = _base_labels(base.get(archive, []), targets),
             selected = [attribute for attribute, value in [("manifest", manifest), ("packs", folders)] if _is_select(value)],
             folders = folders,
             exclude = patterns,
@@ -92,7 +109,7 @@ def asset_packs(
         )
     pack_set(
         name = name,
-        packs = [":" + target for target in targets],
+        packs = [":" + target for target in targets.values()],
         manifest = manifest,
         index = paths.join(out_dir, _INDEX) if index else None,
         **kwargs

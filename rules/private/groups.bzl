@@ -58,7 +58,7 @@ def add_hidden(params, groups):
     for group in groups:
         if group.hidden:
             _add_heading(params, group)
-            params.add_all(group.hidden, format_each = "source=%s")
+            params.add_all(group.hidden, format_each = "hidden=%s")
 
 def split_groups(groups, count):
     """Deals files out to shards by their paths alone, so that one change touches one shard.

@@ -2,10 +2,9 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load(":archive.bzl", "write_archive")
+load(":base.bzl", "BASE_ATTRS")
 load(":glob.bzl", "GLOB_ATTRS")
-load(":groups.bzl", "add_hidden")
-load(":packer.bzl", "new_params", "run_packer")
-load(":providers.bzl", "AssetPackInfo", "PackSettingsInfo")
+load(":providers.bzl", "AssetPackInfo", "ManifestInfo", "PackSettingsInfo")
 load(":sources.bzl", "check_inside", "check_packages", "check_related", "globbed_sources", "merge_sources", "narrow_groups", "package_path")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
@@ -41,7 +40,7 @@ def _check_listed(groups, where):
 def _manifest_pack_impl(ctx):
     archive = ctx.outputs.out.basename
     where = "srcs[%r]" % archive
-    manifest = ctx.file.manifest
+    manifest = ctx.attr.settings[ManifestInfo].manifest
     base = paths.normalize(paths.dirname(manifest.short_path) or ".")
     if ctx.attr.globbed_from and base != package_path(ctx.label, ctx.attr.globbed_from):
         fail("The manifest's label stands for %s, in another folder. Name that file, or write a select() of files in manifest itself." % manifest.short_path)
@@ -56,40 +55,27 @@ def _manifest_pack_impl(ctx):
     groups = narrow_groups(sources.groups, folders, exclude + [manifest.short_path])
     _check_listed(groups, where)
 
-    settings = ctx.actions.declare_file(ctx.label.name + ".settings.json")
-    params = new_params(
+    return write_archive(
         ctx,
-        manifest = manifest,
+        ctx.attr.settings[ManifestInfo].settings[archive],
+        groups,
+        attribute = where,
         base = base,
-        pack = archive,
-        plain = ctx.attr.folders,
         exclude = ctx.attr.exclude,
-        declared = ctx.attr.declared,
+        plain = ctx.attr.folders,
         selected = ctx.attr.selected,
     )
-    add_hidden(params, groups)
-    run_packer(
-        ctx,
-        "settings",
-        params,
-        inputs = [manifest],
-        output = settings,
-        mnemonic = "AssetSettings",
-        progress_message = "Reading the settings of %{label}",
-    )
-    return write_archive(ctx, settings, base, groups, attribute = where)
 
 manifest_pack = rule(
     implementation = _manifest_pack_impl,
     doc = "Builds one archive that a manifest describes.",
-    attrs = GLOB_ATTRS | {
-        "declared": attr.string_list(doc = "The file names of all archives of the call, and of its index."),
+    attrs = BASE_ATTRS | GLOB_ATTRS | {
         "exclude": attr.string_list(doc = "The patterns of files that are not to be inputs, from the manifest."),
         "folders": attr.string_list(doc = "The pack's folders, from the manifest."),
         "globbed_from": attr.string(doc = "Where the macro took the manifest to be, unless it globbed the whole package."),
-        "manifest": attr.label(mandatory = True, allow_single_file = True, doc = "The manifest."),
         "out": attr.output(mandatory = True, doc = "The archive."),
         "selected": attr.string_list(doc = "Those of `manifest` and `packs` that are a `select()`."),
+        "settings": attr.label(mandatory = True, providers = [ManifestInfo], doc = "The call's `manifest_settings`."),
         "shards": attr.int(doc = "The number of actions that compress."),
         "srcs": attr.label_list(allow_files = True, doc = "The files that no glob finds."),
     },

@@ -36,7 +36,7 @@ def new_params(ctx, **values):
         params.add_all(value if many else [value], format_each = key + "=%s", expand_directories = False)
     return params
 
-def run_packer(ctx, command, params, *, inputs, output, mnemonic, progress_message, threads = 1):
+def run_packer(ctx, command, params, *, inputs, mnemonic, progress_message, output = None, outputs = [], threads = 1):
     """Declares an action.
 
     Args:
@@ -44,19 +44,20 @@ def run_packer(ctx, command, params, *, inputs, output, mnemonic, progress_messa
       command: The subcommand of `packer action`.
       params: The result of `new_params`.
       inputs: A list or depset of all that the action reads.
-      output: The file or directory that it writes.
       mnemonic: As for `ctx.actions.run`.
       progress_message: As for `ctx.actions.run`.
+      output: The file or directory that it writes, if it takes `--output`.
+      outputs: The files that it writes, if its params name them.
       threads: 1, 2 or 4. It is part of the cache key, so it cannot follow the machine.
     """
     params.use_param_file("%s", use_always = True)
     command_line = ctx.actions.args().add("action", command).add("-j", threads)
-    command_line.add_all("--output", [output], expand_directories = False)
+    command_line.add_all("--output", [output] if output else [], expand_directories = False)
     ctx.actions.run(
         executable = ctx.toolchains[TOOLCHAIN_TYPE].packer,
         arguments = [command_line, params],
         inputs = inputs,
-        outputs = [output],
+        outputs = [output] if output else outputs,
         execution_requirements = {"supports-path-mapping": "1"},
         mnemonic = mnemonic,
         progress_message = progress_message,
@@ -74,7 +75,7 @@ def run_step(ctx, step, params, *, inputs, output, mnemonic, progress_message, c
       step: "pack", "shard" or "link".
       params: As for `run_packer`.
       inputs: As for `run_packer`.
-      output: As for `run_packer`.
+      output: The file that it writes.
       mnemonic: As for `run_packer`.
       progress_message: As for `run_packer`.
       cores: How many Bazel reserves: 1, 2 or 4. Each step has four threads, so that all share their workers.

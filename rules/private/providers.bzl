@@ -10,6 +10,14 @@ AssetPackInfo = provider(
     },
 )
 
+ManifestInfo = provider(
+    doc = "A manifest that has been read.",
+    fields = {
+        "manifest": "Its file.",
+        "settings": "A dict from each archive's file name to the file with its resolved settings.",
+    },
+)
+
 PackSettingsInfo = provider(
     doc = "One archive and what it was packed with.",
     fields = {

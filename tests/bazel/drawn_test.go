@@ -61,6 +61,9 @@ func TestDrawnProjects(t *testing.T) {
 	for seed, project := range projects {
 		byRules := layout.Outcome{Archive: filepath.Join(bin, "drawn", strconv.Itoa(seed), "game", project.Archive())}
 		_, byRules.Err = os.Stat(byRules.Archive)
+		if byRules.Err == nil && project.Other.Sources != nil {
+			_, byRules.Err = os.Stat(filepath.Join(filepath.Dir(byRules.Archive), project.OtherArchive()))
+		}
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			if project.Check(t, byCommand[seed], byRules) {
 				archives++
@@ -72,9 +75,10 @@ func TestDrawnProjects(t *testing.T) {
 	}
 }
 
-func writeBuildFiles(t *testing.T, w *workspace, root string, project layout.Project) {
-	folders, srcs := []string{}, []string{}
-	for _, source := range project.Sources {
+// needs returns the entries in packs and srcs for some sources of a project.
+func needs(root string, project layout.Project, sources []layout.Source) (folders, srcs []string) {
+	srcs = []string{}
+	for _, source := range sources {
 		folders = append(folders, source.Dir)
 	}
 	for _, pkg := range project.Packages {
@@ -84,9 +88,18 @@ func writeBuildFiles(t *testing.T, w *workspace, root string, project layout.Pro
 			srcs = append(srcs, "//"+path.Join(root, "game", pkg)+":asset_folder")
 		}
 	}
+	return folders, srcs
+}
+
+func writeBuildFiles(t *testing.T, w *workspace, root string, project layout.Project) {
+	name, packs, srcs := project.Archive(), map[string][]string{}, map[string][]string{}
+	packs[name], srcs[name] = needs(root, project, project.Sources)
+	if other := project.OtherArchive(); project.Other.Sources != nil {
+		packs[other], srcs[other] = needs(root, project, project.Other.Sources)
+	}
 	for i, dir := range project.BuiltDirs() {
 		pkg := fmt.Sprintf("%s/built/%d", root, i)
-		srcs = append(srcs, "//"+pkg+":placed")
+		srcs[name] = append(srcs[name], "//"+pkg+":placed")
 		w.write(pkg+"/BUILD.bazel", fmt.Sprintf(`load("@rules_pak//rules:defs.bzl", "asset_files")
 load("//:copies.bzl", "copies")
 
@@ -94,13 +107,13 @@ copies(name = "copies", srcs = glob(["**"], exclude = ["BUILD.bazel"]))
 asset_files(name = "placed", srcs = [":copies"], strip_prefix = "copy", dir = %q, visibility = ["//visibility:public"])
 `, dir))
 	}
-	list := func(items []string) []byte {
+	dict := func(items map[string][]string) []byte {
 		text, err := json.Marshal(items)
 		check(t, err)
 		return text
 	}
 	w.write(root+"/game/BUILD.bazel", fmt.Sprintf(`load("@rules_pak//rules:defs.bzl", "asset_packs")
 
-asset_packs(name = "assets", packs = {%[1]q: %[2]s}, srcs = {%[1]q: %[3]s}, shards = {%[1]q: %[4]d})
-`, project.Archive(), list(folders), list(srcs), project.Shards))
+asset_packs(name = "assets", packs = %s, srcs = %s, base = %s, shards = {%q: %d})
+`, dict(packs), dict(srcs), dict(map[string][]string{name: project.Bases()}), name, project.Shards))
 }

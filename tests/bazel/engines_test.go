@@ -57,11 +57,26 @@ func TestEngines(t *testing.T) {
 	for _, level := range levels {
 		manifest += fmt.Sprintf("  Love%[1]d: {dir: files, level: %[1]d, extension: love}\n  Godot%[1]d: {dir: files, level: %[1]d}\n", level)
 	}
-	w.write("game/pak.yaml", manifest)
+	// The layer has all of the game's files, of which two differ and one is new.
+	winter := maps.Clone(files)
+	winter["art/noise.png"], winter["empty"], winter["art/snow.txt"] = fixture.Noise(8, 70_000), []byte("full"), []byte("snow")
+	for path, data := range winter {
+		w.write("game/winter/"+path, string(data))
+	}
+	w.write("game/pak.yaml", manifest+"  Winter: {dir: winter, base: Love6}\n")
 	output(t, command(w.dir, packer, "init", "game"))
 	w.bazel("build", "//game:assets")
 	built := filepath.Join(w.bazel("info", "bazel-bin"), "game")
 
+	t.Run("LÖVE with a layer", func(t *testing.T) {
+		layer := filepath.Join(built, "Winter.zip")
+		if got := output(t, command(w.dir, packer, "list", layer)); got != "art/noise.png\nart/snow.txt\nempty" {
+			t.Errorf("the layer holds %q", got)
+		}
+		love := engine(t.TempDir(), "love", filepath.Join(built, "Love6.love"))
+		love.Env = append(love.Env, "LAYER="+layer)
+		checkDump(t, love, winter)
+	})
 	for _, level := range levels {
 		t.Run(fmt.Sprint("LÖVE at level ", level), func(t *testing.T) {
 			checkDump(t, engine(t.TempDir(), "love", fmt.Sprintf("%s/Love%d.love", built, level)), files)

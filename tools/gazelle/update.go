@@ -16,7 +16,7 @@ import (
 )
 
 // dictAttributes are those of asset_packs that are keyed by an archive's file name.
-var dictAttributes = []string{"packs", "exclude", "srcs", "shards"}
+var dictAttributes = []string{"packs", "exclude", "srcs", "shards", "base"}
 
 // update makes the rule say what the manifest does. What the user wrote is never
 // removed: if it has no place left, it stays, and is among the problems returned.
@@ -55,6 +55,12 @@ func (c *call) update(repo *buildfile.Repo) (problems formats.Problems) {
 		return mergeLabels(old, labels[archive], func(text string) bool { return c.isStale(repo, archive, text) })
 	})
 	c.editDict("shards", renames, func(_ string, old build.Expr) build.Expr { return old })
+	c.editDict("base", renames, func(archive string, old build.Expr) build.Expr {
+		if slices.ContainsFunc(build.Strings(old), isBuiltOrFetched) {
+			return old
+		}
+		return replaceStrings(old, repo.BaseLabels(c.pkg, path.Dir(c.manifest), c.want.Bases[archive]))
+	})
 	switch {
 	case isKept(c.rule, "index"):
 	case c.want.Index:
@@ -65,12 +71,20 @@ func (c *call) update(repo *buildfile.Repo) (problems formats.Problems) {
 	return c.findLeftovers(listed)
 }
 
+// isBuiltOrFetched reports whether a label in base names a rule or another repository.
+// Only its author knows which of the manifest's paths it stands for.
+func isBuiltOrFetched(text string) bool { return strings.HasPrefix(text, "@") || path.Ext(text) == "" }
+
 // hasHandWork reports whether the rule says anything that Gazelle could not write again.
 func (c *call) hasHandWork(repo *buildfile.Repo) bool {
 	return slices.ContainsFunc(c.rule.AttrKeys(), func(attr string) bool {
 		switch attr {
 		case "name", "manifest", "packs", "exclude", "index":
 			return isKept(c.rule, attr)
+		case "base":
+			return isKept(c.rule, attr) || slices.ContainsFunc(slices.Collect(maps.Values(entriesOf(c.rule.Attr(attr)))), func(labels build.Expr) bool {
+				return build.Strings(labels) == nil || slices.ContainsFunc(build.Strings(labels), isBuiltOrFetched)
+			})
 		case "srcs":
 			dict, isLiteral := c.rule.Attr(attr).(*build.DictExpr)
 			return !isLiteral || slices.ContainsFunc(dict.List, func(entry *build.KeyValueExpr) bool {
@@ -84,7 +98,7 @@ func (c *call) hasHandWork(repo *buildfile.Repo) bool {
 
 // findLeftovers names the entries that the build will refuse until the user has seen to them.
 func (c *call) findLeftovers(listed map[string]build.Expr) (problems formats.Problems) {
-	for _, attr := range []string{"srcs", "shards"} {
+	for _, attr := range []string{"srcs", "shards", "base"} {
 		for _, name := range slices.Sorted(maps.Keys(entriesOf(c.rule.Attr(attr)))) {
 			if spec := archive.ByExtension(name); listed[name] == nil && c.want.Packs[name] == nil {
 				problems.Addf("%s is gone, and the call %q still has %s for it; move that entry to another pack, or delete it", name, c.rule.Name(), attr)

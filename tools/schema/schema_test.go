@@ -28,7 +28,8 @@ var values = map[string]struct{ good, bad string }{
 	"include":     {`"*.png" | [a, "b/**"] | [[a], b]`, `[] | "!a" | {a: b}`},
 	"exclude":     {`"*.psd" | [a, 1] | [] | ~`, `["!a"] | [{a: b}] | ""`},
 	"extension":   {"love | .pk3 | zip", `vfs | a.b | "" | [a]`},
-	"converted":   {`{tga: dds} | {.TGA: .dds, wav: ogg} | {}`, `dds | [tga] | {tga: [dds]} | {a.b: c} | {tga: ""}`},
+	"converted":   {`{tga: dds} | {.TGA: .dds, wav: ogg} | {} | {obj: [gltf, bin], png: png}`, `dds | [tga] | {tga: []} | {a.b: c} | {tga: ""}`},
+	"base":        {`a.zip | '..\old\a.vfs' | [a.zip, b.zip]`, `[] | ~ | "" | /a.zip | "*.zip" | [a.zip, a.zip] | {a: b}`},
 	"generated":   {"true | false", "maybe | 1"},
 	"sources":     {"[a, {dir: b}] | a | {dir: a}", "[] | [{prefix: a}] | [/a]"},
 	"on_conflict": {"error | last", "first"},
@@ -120,9 +121,11 @@ func setting(scope manifest.Scope, key, value string) string {
 func TestVerdicts(t *testing.T) {
 	const art = "packs: {Art: {format: fores, dir: a}}\n"
 	cases := map[string]bool{
-		art + "index: [Art]": true,
-		art + "index: Art":   true,
-		art + "defaults:":    true,
+		art + "index: [Art]":   true,
+		art + "index: Art":     true,
+		art + "complete: true": true,
+		art + "complete: all":  false,
+		art + "defaults:":      true,
 		"defaults: {format: vfs, level: 1}\npacks: {A: {dir: a}}": true,
 		"x-base: &b {format: vfs}\npacks: {A: {<<: *b, dir: a}}":  true,
 
@@ -135,7 +138,7 @@ func TestVerdicts(t *testing.T) {
 		"packs: {A: {format: vfs, dir: a, sources: [b]}}":  false,
 		"packs: {A: {format: vfs, dir: a, excludes: [b]}}": false,
 	}
-	for name, isGood := range map[string]bool{"a b": true, "v1.2": true, "ALL": false, "a/b": false, "a.": false, "a.vfs": false, "a.patch": false} {
+	for name, isGood := range map[string]bool{"a b": true, "v1.2": true, "a|b": false, "a/b": false, "a..b": false, "a.patch": false} {
 		cases["packs: {"+name+": {format: vfs, dir: a}}"] = isGood
 	}
 	for _, pack := range []string{"vfs, level: 1", "vfs, min_gain: 1", "vfs, dedup: true", "fores, timestamp: 2005-06-09"} {

@@ -15,30 +15,26 @@ import (
 // Written is what a BUILD file says of one pack.
 type Written struct {
 	// Base is the manifest's folder, from the repository's root.
-	Base    string
-	Archive string
+	Base string
 	// Folders and Exclude are its entries in the attributes packs and exclude.
 	Folders, Exclude []string
-	// Declared names all files of the call.
-	Declared []string
 	// Selected names those of the attributes manifest and packs that are a select().
 	Selected []string
 }
 
-// Agree returns the pack that w is about, unless BUILD and the
-// manifest disagree on it or on the set of packs. Any such disagreement could
-// drop assets in silence.
-func Agree(m *manifest.Manifest, w Written) (manifest.Pack, error) {
-	if err := checkDeclared(m, w.Declared); err != nil {
-		if slices.Contains(w.Selected, "manifest") {
-			err = fmt.Errorf("%w\nthe manifests of one select() must name the same archives; for others, write a second call with its own out_dir and target_prefix", err)
-		}
-		return manifest.Pack{}, err
+// AgreeOnPacks returns an error unless a call declares just the files that the manifest
+// makes. Selected is as in [Written].
+func AgreeOnPacks(m *manifest.Manifest, declared, selected []string) error {
+	err := checkDeclared(m, declared)
+	if err != nil && slices.Contains(selected, "manifest") {
+		err = fmt.Errorf("%w\nthe manifests of one select() must name the same archives; for others, write a second call with its own out_dir and target_prefix", err)
 	}
-	pack, err := m.Pack(w.Archive)
-	if err != nil {
-		return pack, err
-	}
+	return err
+}
+
+// Agree returns an error if BUILD and the manifest disagree on a pack. Any such
+// disagreement could drop assets in silence.
+func Agree(pack manifest.Pack, w Written) error {
 	var problems formats.Problems
 	if err := checkFolders(pack, w); err != nil {
 		problems = append(problems, err)
@@ -46,12 +42,12 @@ func Agree(m *manifest.Manifest, w Written) (manifest.Pack, error) {
 	for _, pattern := range w.Exclude {
 		for _, source := range pack.Sources {
 			if !covers(source, path.Join(w.Base, source.Dir), path.Join(w.Base, pattern)) {
-				problems = append(problems, source.At.Errorf("BUILD excludes files of %q that the manifest does not; remove %q from exclude[%q], or exclude them here too",
-					source.Dir, pattern, w.Archive))
+				problems.Addf("BUILD excludes files of %q that the manifest does not; remove %q from exclude[%q], or exclude them in the manifest too",
+					source.Dir, pattern, pack.FileName())
 			}
 		}
 	}
-	return pack, problems.Err()
+	return problems.Err()
 }
 
 // checkFolders lets a select() leave out a folder that the pack can do without.
@@ -71,7 +67,7 @@ func checkFolders(pack manifest.Pack, w Written) error {
 	} else if isChosen {
 		hint = `; a select() can leave out only a source that has "allow_empty: true"`
 	}
-	return pack.At.Errorf("BUILD has other folders for %s; write %s in packs%s", pack.Name, packsEntry(pack), hint)
+	return fmt.Errorf("BUILD has other folders for %s than the manifest; write %s in packs%s", pack.Name, packsEntry(pack), hint)
 }
 
 func checkDeclared(m *manifest.Manifest, declared []string) error {

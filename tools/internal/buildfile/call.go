@@ -20,14 +20,18 @@ const FolderName = "asset_folder"
 type Call struct {
 	Packs   map[string][]string
 	Exclude map[string][]string
+	Bases   map[string][]manifest.Base
 	Index   bool
 }
 
 // For returns the call for a manifest.
 func For(m *manifest.Manifest) Call {
-	call := Call{Packs: map[string][]string{}, Exclude: map[string][]string{}, Index: len(m.Index) > 0}
+	call := Call{Packs: map[string][]string{}, Exclude: map[string][]string{}, Bases: map[string][]manifest.Base{}, Index: len(m.Index) > 0}
 	for _, pack := range m.Packs {
 		call.Packs[pack.FileName()] = foldersOf(pack)
+		if len(pack.Bases) > 0 {
+			call.Bases[pack.FileName()] = pack.Bases
+		}
 		if globs := excludeGlobs(pack.Sources); len(globs) > 0 {
 			call.Exclude[pack.FileName()] = sortedSet(globs)
 		}

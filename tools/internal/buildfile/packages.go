@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-pak/rules_pak/internal/scan"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
@@ -87,7 +88,7 @@ func (r *Repo) Needed(caller string, folders []string) ([]string, error) {
 			switch {
 			case err != nil:
 				return err
-			case entry.IsDir() && name != folder && (manifest.IsLitter(entry.Name()) || r.isIgnored(name)):
+			case entry.IsDir() && name != folder && (scan.IsLitter(entry.Name()) || r.isIgnored(name)):
 				return fs.SkipDir
 			case r.planned[name]:
 				candidates = append(candidates, name)
@@ -103,6 +104,32 @@ func (r *Repo) Needed(caller string, folders []string) ([]string, error) {
 		needed = append(needed, slices.DeleteFunc(candidates, func(pkg string) bool { return !r.Needs(caller, folder, pkg) })...)
 	}
 	return sortedSet(needed), nil
+}
+
+// BaseLabels returns an entry of the attribute base, for a call in the package
+// caller whose manifest is in dir. An archive outside the repository gets no label.
+func (r *Repo) BaseLabels(caller, dir string, bases []manifest.Base) []string {
+	var labels []string
+	for _, base := range bases {
+		if place := path.Join(dir, base.Path); base.IsPack {
+			labels = append(labels, base.Path)
+		} else if !isOutside(place) {
+			labels = append(labels, r.fileLabel(caller, place))
+		}
+	}
+	return sortedSet(labels)
+}
+
+func (r *Repo) fileLabel(caller, place string) string {
+	pkg := path.Dir(place)
+	for pkg != caller && pkg != "." && !r.isPackage(pkg) {
+		pkg = path.Dir(pkg)
+	}
+	name, _ := manifest.Below(pkg, place)
+	if pkg == caller {
+		return name
+	}
+	return "/" + path.Join("/", pkg) + ":" + name
 }
 
 // contains reports whether the clean path inner is outer or below it.

@@ -5,8 +5,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
 // A Filter decides which paths below a source's folder go into the pack, in two
@@ -16,9 +18,11 @@ type Filter struct {
 	source           Source
 	include, exclude Patterns
 	// notBlanket are the excludes that do not name a whole kind of converted file.
-	// Those kinds never ship anyway, and such an exclude must not hide a missing twin.
+	// Those kinds never ship anyway, and such an exclude must not hide a missing result.
 	notBlanket         Patterns
 	includes, excludes misreadings
+	// overlapping gives the filters of the source's CompleteWith.
+	overlapping func() []Filter
 }
 
 // Filter returns the source's filter.
@@ -34,17 +38,24 @@ func (s Source) Filter() Filter {
 			})
 		}))
 	}
+	f.overlapping = sync.OnceValue(func() []Filter {
+		filters := make([]Filter, len(s.CompleteWith))
+		for i, other := range s.CompleteWith {
+			filters[i] = other.Filter()
+		}
+		return filters
+	})
 	return f
 }
 
 // Drops reports whether the file or folder at slashPath is litter or excluded.
 func (f Filter) Drops(slashPath string) bool {
 	for name := range strings.SplitSeq(slashPath, "/") {
-		if IsLitter(name) {
+		if scan.IsLitter(name) {
 			return true
 		}
 	}
-	if _, isConverted := f.source.Twin(slashPath); isConverted {
+	if f.source.IsOriginal(slashPath, false) {
 		return f.notBlanket.Match(slashPath)
 	}
 	return f.exclude.Match(slashPath)
@@ -55,24 +66,25 @@ func (f Filter) Keeps(slashPath string) bool {
 	if name := path.Base(slashPath); name == "BUILD" || name == "BUILD.bazel" || f.Drops(slashPath) {
 		return false
 	}
-	return f.isIncluded(slashPath) || f.includes.meant.Match(slashPath)
+	return f.isIncluded(slashPath) || f.includes.meant.Match(slashPath) || f.isInNoPack(slashPath, f.source.TakesBuiltFiles())
 }
 
-// isIncluded takes a converted file and its twin together, by the name of either.
+// isIncluded takes an original and its results together, by the name of any of them.
 func (f Filter) isIncluded(slashPath string) bool {
-	if len(f.include) == 0 || f.include.Match(slashPath) {
-		return true
+	if isMatched := len(f.include) == 0 || f.include.Match(slashPath); isMatched || len(f.source.Converted) == 0 {
+		return isMatched
 	}
-	twin, isConverted := f.source.Twin(slashPath)
-	return isConverted && f.include.Match(twin) || slices.ContainsFunc(f.source.originals(slashPath), f.include.Match)
+	return slices.ContainsFunc(append(f.source.originals(slashPath), slashPath), func(original string) bool {
+		return f.include.Match(original) || slices.ContainsFunc(f.source.Results(original), f.include.Match)
+	})
 }
 
 // Review takes the files that [Filter.Keeps] kept, and returns those that belong
 // to the source. It refuses to guess where the manifest may not say what its
 // author meant, and the wrong guess would lose an asset or give away a secret.
-func (f Filter) Review(files []formats.File) ([]formats.File, formats.Problems) {
+func (f Filter) Review(files []formats.File, isBuilt func(formats.File) bool) ([]formats.File, formats.Problems) {
 	var problems formats.Problems
-	if len(f.includes.list) > 0 {
+	if len(f.includes.list) > 0 || len(f.source.CompleteWith) > 0 {
 		var leftOut []formats.File
 		files = slices.DeleteFunc(files, func(file formats.File) bool {
 			isIncluded := f.isIncluded(file.Path)
@@ -82,6 +94,10 @@ func (f Filter) Review(files []formats.File) ([]formats.File, formats.Problems) 
 			return !isIncluded
 		})
 		problems = f.includes.check("include", "be left out", leftOut, files)
+		// A misread pattern explains its files better.
+		if len(problems) == 0 {
+			problems = f.findInNoPack(leftOut, isBuilt)
+		}
 	}
 	problems = append(problems, f.excludes.check("exclude", "ship", files, files)...)
 	for _, file := range files {
@@ -98,11 +114,11 @@ func (f Filter) Review(files []formats.File) ([]formats.File, formats.Problems) 
 	return files, problems
 }
 
-// unnamedSecret returns a part of the path that [IsSecret], unless an include
+// unnamedSecret returns a part of the path that [scan.IsSecret], unless an include
 // that matches the path spells it out.
 func (f Filter) unnamedSecret(slashPath string) (string, bool) {
 	for name := range strings.SplitSeq(slashPath, "/") {
-		if IsSecret(name) && !slices.ContainsFunc(f.source.Include, func(pattern string) bool {
+		if scan.IsSecret(name) && !slices.ContainsFunc(f.source.Include, func(pattern string) bool {
 			return slices.Contains(strings.Split(fold(pattern), "/"), fold(name)) && NewPatterns([]string{pattern}).Match(slashPath)
 		}) {
 			return name, true

@@ -125,7 +125,7 @@ func TestReview(t *testing.T) {
 				files = append(files, formats.File{Path: path})
 			}
 		}
-		files, problems := filter.Review(files)
+		files, problems := filter.Review(files, func(formats.File) bool { return false })
 		var got []string
 		for _, file := range files {
 			got = append(got, file.Path)

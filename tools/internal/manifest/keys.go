@@ -50,6 +50,7 @@ var keys = []key{
 	}},
 	{"converted", InPack | InSource, nil},
 	{"sources", InPack, nil},
+	{"base", InPack, nil},
 	{"on_conflict", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
 		p.LastWins, err = parseChoice(v, "error", "last")
 		return err
@@ -59,7 +60,7 @@ var keys = []key{
 		return err
 	}},
 	{"max_size", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {
-		p.MaxSize, err = parseSize(v)
+		p.MaxSize, err = ParseSize(v)
 		return err
 	}},
 	{"level", InDefaults | InPack, func(p *Pack, _ *Source, v string) (err error) {

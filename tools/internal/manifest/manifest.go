@@ -24,13 +24,16 @@ type Manifest struct {
 }
 
 // A Pack holds everything that decides one archive, with the defaults applied.
-// Its JSON form changes only when one of its own settings does.
+// Its JSON form changes only with something that the pack depends on, and not
+// with a comment.
 type Pack struct {
 	Name   string         `json:"name"`
 	Format archive.Format `json:"format"`
 	// Extension is that of the archive, if it is not the format's usual one.
 	Extension string   `json:"extension,omitzero"`
 	Sources   []Source `json:"sources"`
+	// Bases are in the game's order: later ones win.
+	Bases []Base `json:"bases,omitempty"`
 
 	LastWins bool  `json:"last_wins,omitzero"` // on_conflict: last
 	MaxSize  int64 `json:"max_size,omitzero"`  // 0 for none
@@ -58,11 +61,14 @@ type Source struct {
 	// Generated is set if the build adds files to those that are checked in.
 	Generated bool `json:"generated,omitzero"`
 	// Converted maps the extension, in lower case, of each kind of file that ships
-	// converted to that of its twin. Neither has a dot.
-	Converted  map[string]string `json:"converted,omitempty"`
-	AllowEmpty bool              `json:"allow_empty,omitzero"`
+	// converted to those of its results. None has a dot.
+	Converted  map[string][]string `json:"converted,omitempty"`
+	AllowEmpty bool                `json:"allow_empty,omitzero"`
 
 	IncludeFrom Scope `json:"include_from,omitzero"`
+	// CompleteWith, if set, are the manifest's sources whose folders overlap this
+	// one's. One of them must take each file that Include passes over.
+	CompleteWith []Source `json:"complete_with,omitempty"`
 
 	At Position `json:"-"`
 }

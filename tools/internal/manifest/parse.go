@@ -7,6 +7,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"gopkg.in/yaml.v3"
 )
 
@@ -16,6 +17,8 @@ const (
 	// multiplies them, as aliases do.
 	maxPatterns = 1_000_000
 )
+
+const misplacedComplete = "complete is about all packs; move it to the top level, with no indent"
 
 // Parse reads a manifest from data. Its errors name path, a line and a column.
 func Parse(path string, data []byte) (*Manifest, error) {
@@ -49,7 +52,7 @@ type settings struct {
 
 func (p *parser) manifest() *Manifest {
 	sections := map[string]*yaml.Node{}
-	names := []string{"defaults", "packs", "index"}
+	names := []string{"defaults", "packs", "index", "complete"}
 	for _, f := range p.fields(p.root, "packs:") {
 		_, isPackKey := findKey(f.name)
 		switch {
@@ -86,7 +89,20 @@ func (p *parser) manifest() *Manifest {
 	if node := sections["index"]; node != nil {
 		m.Index = p.index(node, m)
 	}
+	p.resolveBases(m)
+	if node := sections["complete"]; node != nil && p.isComplete(node) {
+		markComplete(m.Packs)
+	}
 	return m
+}
+
+func (p *parser) isComplete(node *yaml.Node) bool {
+	text, _ := p.text(node)
+	isComplete, err := parseBool(text)
+	if err != nil {
+		p.failf(node, "complete: %w", err)
+	}
+	return isComplete
 }
 
 func (p *parser) packs(node *yaml.Node, defaults settings) []Pack {
@@ -101,9 +117,14 @@ func (p *parser) packs(node *yaml.Node, defaults settings) []Pack {
 		if _, isKey := findKey(f.name); isKey && f.value.Kind != yaml.MappingNode {
 			p.failf(f.key, "%q is a key, not a pack; indent it under its pack", f.name)
 			continue
+		} else if f.name == "complete" && f.value.Kind != yaml.MappingNode {
+			p.failf(f.key, misplacedComplete)
+			continue
 		}
-		if err := CheckName(f.name); err != nil {
+		if err := gamedir.CheckPackName(f.name); err != nil {
 			p.failf(f.key, "%w", err)
+		} else if strings.Contains(f.name, "/") {
+			p.failf(f.key, "%q has a folder, and a manifest's archives all lie in one; rename the pack", f.name)
 		}
 		if other, clash := seen[strings.ToLower(f.name)]; clash {
 			p.failf(f.key, "%q and %q (line %d) differ only in case, and would be one file on Windows; rename one", f.name, other.name, other.key.Line)
@@ -208,6 +229,8 @@ func (p *parser) set(s *settings, f field, scope Scope) {
 	switch {
 	case !known && strings.Contains(f.name, ":"):
 		p.failf(f.key, "unknown key %q; write a space after the colon", f.name)
+	case f.name == "complete":
+		p.failf(f.key, misplacedComplete)
 	case !known:
 		p.failf(f.key, "unknown key %q; %s", f.name, Suggest(f.name, Keys(scope)))
 	case k.scopes&scope == 0:
@@ -222,6 +245,8 @@ func (p *parser) set(s *settings, f field, scope Scope) {
 		}
 	case f.name == "converted":
 		s.source.Converted = p.converted(f.value)
+	case f.name == "base":
+		s.pack.Bases = p.baseList(f)
 	case k.set == nil:
 	case isNull(f.value) && f.value.Value == "" && f.name != "prefix":
 		p.failf(f.key, "%s has no value; write one, in quotes if it starts with #, or remove the key", f.name)

@@ -84,6 +84,14 @@ func CleanPattern(pattern string) (string, error) {
 	return clean, nil
 }
 
+// escaper takes the meaning from a pattern's signs. There is no way to spell a quote or a backslash.
+var escaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", ",", "[,]", ";", "[;]", "|", "[|]", `"`, "?", `\`, "?")
+
+// ExactPattern returns a pattern for the one file or folder at a path below a source's folder.
+func ExactPattern(slashPath string) string {
+	return "/" + escaper.Replace(strings.ToValidUTF8(slashPath, `\`))
+}
+
 // alternatives bounds how many plain patterns the braces of pattern stand for.
 func alternatives(pattern string) int {
 	product := 1

@@ -5,16 +5,13 @@ import (
 	"fmt"
 	"math/big"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // parseChoice reports whether value is the second of two words.
@@ -49,7 +46,8 @@ var sizeUnits = map[string]int64{
 	"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 }
 
-func parseSize(value string) (int64, error) {
+// ParseSize reads bytes, or a number with a unit. It returns 0 for "none".
+func ParseSize(value string) (int64, error) {
 	if strings.EqualFold(value, "none") {
 		return 0, nil
 	}
@@ -97,13 +95,17 @@ func parseArchiveExtension(typed string) (string, error) {
 	return extension, err
 }
 
+func cleanPath(typed string) string { return path.Clean(strings.ReplaceAll(typed, `\`, "/")) }
+
+func isAbsolute(clean string) bool { return path.IsAbs(clean) || len(clean) >= 2 && clean[1] == ':' }
+
 // CleanDir returns a folder, however it was typed, as a clean slash path.
 func CleanDir(dir string) (string, error) {
-	clean := path.Clean(strings.ReplaceAll(dir, `\`, "/"))
+	clean := cleanPath(dir)
 	switch {
 	case dir == "":
 		return "", errors.New(`it is empty; write a folder, or "." for the manifest's own`)
-	case path.IsAbs(clean) || len(clean) >= 2 && clean[1] == ':':
+	case isAbsolute(clean):
 		return "", fmt.Errorf("%q is absolute, so no other machine could build it; write it relative to the manifest", dir)
 	case strings.ContainsAny(clean, "*?"):
 		return "", fmt.Errorf("%q has a wildcard; write one folder here, and patterns under include", dir)
@@ -122,27 +124,4 @@ func CleanPrefix(prefix string) (string, error) {
 		return "", fmt.Errorf("%q leads out of the archive; write a folder inside it", prefix)
 	}
 	return clean, nil
-}
-
-var deviceName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
-})
-
-// CheckName says why a manifest cannot give a pack this name. Beyond what a game
-// asks of it, it becomes a file on every system and a Bazel target.
-func CheckName(name string) error {
-	const longest = 200
-	lower := strings.ToLower(name)
-	var flaw string
-	switch spec := archive.ByExtension(name); {
-	case lower == "all":
-		flaw = "stands for every pack; choose another"
-	case name == "" || len(name) > longest || strings.ContainsAny(name, `/\:*?"<>|`) || strings.Trim(name, ". ") != name || deviceName().MatchString(lower):
-		flaw = "is not a file name on every system; use letters, digits, _ and -"
-	case spec != nil && !spec.Takes("extension"):
-		flaw = "has an extension; drop it, and set format"
-	default:
-		return gamedir.CheckPackName(name)
-	}
-	return fmt.Errorf("the pack name %q %s", name, flaw)
 }

@@ -8,14 +8,14 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 	"github.com/rules-pak/rules_pak/internal/archive"
-	"github.com/rules-pak/rules_pak/tools/internal/manifest"
+	"github.com/rules-pak/rules_pak/internal/scan"
 	"github.com/rules-pak/rules_pak/tools/internal/version"
 )
 
 // A name that only Starlark skips would be lost in silence.
 func TestLitter(t *testing.T) {
 	file := parse(t, "rules/private/glob.bzl")
-	if got, want := build.Strings(assigned(t, file, "_LITTER")), manifest.LitterNames(); !slices.Equal(got, want) {
+	if got, want := build.Strings(assigned(t, file, "_LITTER")), scan.LitterNames(); !slices.Equal(got, want) {
 		t.Errorf("glob.bzl skips %q, and the packer %q", got, want)
 	}
 }

@@ -16,5 +16,11 @@ local function dump(folder)
   end
 end
 
+-- A layer goes in front of the game's own files.
+if os.getenv("LAYER") then
+  local layer = assert(io.open(os.getenv("LAYER"), "rb"))
+  assert(love.filesystem.mount(love.filesystem.newFileData(layer:read("*a"), "layer.zip"), "/", false))
+end
+
 dump("")
 love.event.quit()

@@ -5,8 +5,9 @@ package action
 
 // Commands are the subcommands of `packer action`.
 type Commands struct {
-	Settings   settingsCommand   `cmd:"" help:"Resolve one pack of a manifest, and hold BUILD to it."`
+	Settings   settingsCommand   `cmd:"" help:"Resolve the packs of a manifest."`
 	Attributes attributesCommand `cmd:"" help:"Resolve the attributes of an asset_pack."`
+	Convert    convertCommand    `cmd:"" help:"Run a converter on one file, in a folder of its own."`
 	Archive    archiveCommand    `cmd:"" help:"Write an archive or a shard of one, or join shards."`
 	Listing    listingCommand    `cmd:"" help:"List an archive as JSON."`
 	Report     reportCommand     `cmd:"" help:"Write the HTML report on archives."`

@@ -19,7 +19,7 @@ import (
 
 // The Bazel tests run some of the same draws through the rules themselves.
 func TestCommandAndActionsFollowTheModel(t *testing.T) {
-	const draws = 200
+	const draws = 300
 	archives := 0
 	for seed := range uint64(draws) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -66,32 +66,47 @@ func runCommand(ctx context.Context, project layout.Project, m *manifest.Manifes
 
 // runActions runs what asset_packs declares for the call that Gazelle would write.
 func runActions(t *testing.T, project layout.Project, m *manifest.Manifest) error {
-	name, call := project.Archive(), buildfile.For(m)
-	action := func(output string, lines ...string) buildStep {
-		if err := os.WriteFile("params", []byte("base=game\n"+strings.Join(lines, "")), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		return buildStep{Output: output, Params: "params"}
+	call, settings := buildfile.For(m), "manifest=game/pak.yaml\n"
+	for name := range call.Packs {
+		settings += fmt.Sprintf("declared=%[1]s\nsettings=%[1]s.json\n", name)
 	}
-	settings := []string{"manifest=game/pak.yaml\n", "pack=" + name + "\n", "declared=" + name + "\n"}
-	for key, values := range map[string][]string{"plain": call.Packs[name], "exclude": call.Exclude[name]} {
-		for _, value := range values {
-			settings = append(settings, key+"="+value+"\n")
-		}
+	if err := os.WriteFile("params", []byte(settings), 0o666); err != nil {
+		t.Fatal(err)
 	}
-	if err := (&settingsCommand{action("settings.json", settings...)}).Run(); err != nil {
+	if err := (&settingsCommand{Params: "params"}).Run(); err != nil {
 		return err
 	}
-
-	run := func(step, output string, lines ...string) error {
-		return runStep(t.Context(), fmt.Sprintf("step=%s\noutput=%s\nbase=game\n%s", step, output, strings.Join(lines, "")), formats.Work{})
+	if project.Other.Sources != nil {
+		other := layout.Project{Files: project.Files, Shards: 1}
+		if err := runPack(t.Context(), other, project.OtherArchive(), call); err != nil {
+			return err
+		}
 	}
-	inputs, last := inputsOf(project, call.Packs[name]), "settings=settings.json\nattribute=srcs\n"
+	return runPack(t.Context(), project, project.Archive(), call)
+}
+
+func runPack(ctx context.Context, project layout.Project, name string, call buildfile.Call) error {
+	common := fmt.Sprintf("base=game\nsettings=%s.json\nattribute=srcs\n", name)
+	for key, values := range map[string][]string{"plain": call.Packs[name], "exclude": call.Exclude[name]} {
+		for _, value := range values {
+			common += key + "=" + value + "\n"
+		}
+	}
+	run := func(step, output string, lines ...string) error {
+		return runStep(ctx, fmt.Sprintf("step=%s\noutput=%s\n%s%s", step, output, common, strings.Join(lines, "")), formats.Work{})
+	}
+	inputs, last := inputsOf(project, call.Packs[name]), ""
+	for _, base := range slices.Backward(call.Bases[name]) { // the manifest's order counts
+		last += "base_archive=game/" + base.Path + "\n"
+		if base.IsPack {
+			last += "base_archive_path=" + base.Path + "\n"
+		}
+	}
 	if project.Shards == 1 {
 		return run("pack", name, append(inputs, last)...)
 	}
 	for shard := range project.Shards {
-		lines := []string{"settings=settings.json\n"}
+		var lines []string
 		for i := shard; i < len(inputs); i += project.Shards {
 			lines = append(lines, inputs[i])
 		}

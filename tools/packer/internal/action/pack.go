@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
@@ -37,6 +38,17 @@ type step struct {
 	work formats.Work
 }
 
+// checkCall holds what BUILD says of one pack to its settings. The action that reads
+// the manifest cannot, as it serves all packs and each can have a select() of its own.
+func checkCall(pack manifest.Pack, p *params) error {
+	if p.hasManifest() {
+		if err := buildfile.Agree(pack, buildfile.Written{Base: p.base, Folders: p.plain, Exclude: p.exclude, Selected: p.selected}); err != nil {
+			return err
+		}
+	}
+	return checkUnseen(pack, &params{base: p.base, inputs: p.hidden})
+}
+
 // runStep does what the text of a params file says.
 func runStep(ctx context.Context, text string, work formats.Work) error {
 	p, err := parseParams(text)
@@ -49,6 +61,9 @@ func runStep(ctx context.Context, text string, work formats.Work) error {
 	}
 	pack, err := readSettings(settings)
 	if err != nil {
+		return err
+	}
+	if err := checkCall(pack, p); err != nil {
 		return err
 	}
 	switch s := (step{p, pack, work}); p.step {
@@ -73,12 +88,15 @@ func (s step) packWhole(ctx context.Context) error {
 // writeArchive is where a pack ends, sharded or not, so both give the same
 // bytes and the same errors.
 func (s step) writeArchive(ctx context.Context, supplied supply, options build.Options) error {
-	if s.attribute != "" {
+	if s.hasManifest() {
 		if err := supplied.checkBuilt(s.pack, s.attribute); err != nil {
 			return err
 		}
 	}
 	files, err := build.Select(s.pack, supplied.found)
+	if err == nil {
+		files, err = s.leaveOutBases(ctx, files)
+	}
 	if err == nil {
 		_, err = build.Job{Pack: s.pack, Files: files}.Write(ctx, s.output, options)
 	}

@@ -28,13 +28,21 @@ type params struct {
 	previous []string // the files of published releases
 	number   string   // of a release
 
+	conversion string   // as JSON
+	data       []string // the files that its tool reads
+
 	names  []string // of archives, in the golden file
 	golden string   // its path in the workspace
 	sums   string   // its runfile, if it exists
 	update string   // the target that rewrites it
 
 	inputs []input
+	hidden []input // files that belong to the pack, but whose labels lead to a rule or an output
+	bases  []input // the archives beneath the pack, and their patches
 }
+
+// hasManifest tells a pack of an asset_packs call from an asset_pack.
+func (p *params) hasManifest() bool { return p.attribute != "" }
 
 // A group is a target that supplies files. The lines of its files follow its own.
 type group struct {
@@ -81,12 +89,18 @@ func parseParams(text string) (*params, error) {
 
 func (p *params) setInGroup(g *group, key, value string) (known bool) {
 	switch {
+	case key == "base_archive":
+		p.bases = append(p.bases, input{shortPath: value, path: value})
+	case key == "base_archive_path" && len(p.bases) > 0:
+		p.bases[len(p.bases)-1].path = value
 	case g == nil:
 		return false
 	case key == "source" || key == "generated":
 		p.inputs = append(p.inputs, input{g, value, value, key == "generated"})
 	case key == "path" && len(p.inputs) > 0:
 		p.inputs[len(p.inputs)-1].path = value
+	case key == "hidden":
+		p.hidden = append(p.hidden, input{g, value, value, false})
 	case key == "strip":
 		g.strip = value
 	case key == "dir":
@@ -101,11 +115,11 @@ func (p *params) set(key, value string) (known bool) {
 	single := map[string]*string{
 		"step": &p.step, "output": &p.output,
 		"base": &p.base, "manifest": &p.manifest, "pack": &p.pack, "keys": &p.keys, "attribute": &p.attribute,
-		"golden": &p.golden, "sums": &p.sums, "update": &p.update, "number": &p.number,
+		"golden": &p.golden, "sums": &p.sums, "update": &p.update, "number": &p.number, "conversion": &p.conversion,
 	}[key]
 	list := map[string]*[]string{
 		"plain": &p.plain, "exclude": &p.exclude, "declared": &p.declared, "selected": &p.selected, "missing": &p.missing,
-		"settings": &p.settings, "archive": &p.archives, "shipped": &p.shipped, "name": &p.names, "previous": &p.previous,
+		"settings": &p.settings, "archive": &p.archives, "shipped": &p.shipped, "name": &p.names, "previous": &p.previous, "data": &p.data,
 	}[key]
 	if single != nil {
 		*single = value

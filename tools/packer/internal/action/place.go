@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
@@ -48,7 +49,7 @@ func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (
 	if err != nil {
 		return supply{}, build.Blame(settings, err)
 	}
-	build.RefusePointers(files)
+	scan.RefusePointers(files)
 
 	a := newAssigner(settings, p.base)
 	var problems formats.Problems
@@ -57,7 +58,10 @@ func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (
 			problems = append(problems, err)
 		}
 	}
-	return a.supply, build.Blame(settings, problems.Err())
+	if len(problems) > 0 {
+		return supply{}, build.Blame(settings, problems)
+	}
+	return a.supply, build.Blame(settings, build.CheckLinks(ctx, slices.Concat(a.found...), threads))
 }
 
 func (in input) stat() (formats.File, error) {
@@ -122,6 +126,9 @@ func (a *assigner) assign(in input, file formats.File) error {
 		return err
 	}
 	isBuilt := in.generated || in.moved
+	if isBuilt {
+		file = build.MarkedBuilt(file)
+	}
 	taken := false
 	var refusing *manifest.Source
 	for i := range a.Sources {

@@ -11,7 +11,11 @@ import (
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 )
 
-type settingsCommand struct{ buildStep }
+// settingsCommand reads a manifest once for all its packs, and writes each pack's
+// settings to a file of its own. Bazel reruns a pack only if that file has changed.
+type settingsCommand struct {
+	Params string `arg:"" help:"The params file."`
+}
 
 func (c *settingsCommand) Run() error {
 	p, err := loadParams(c.Params)
@@ -22,14 +26,19 @@ func (c *settingsCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	pack, err := buildfile.Agree(m, buildfile.Written{Base: p.base, Archive: p.pack, Folders: p.plain, Exclude: p.exclude, Declared: p.declared, Selected: p.selected})
-	if err != nil {
+	if err := buildfile.AgreeOnPacks(m, p.declared, p.selected); err != nil {
 		return err
 	}
-	if err := checkUnseen(pack, p); err != nil {
-		return err
+	paths := map[string]string{} // by the archive's name
+	for _, path := range p.settings {
+		paths[gamedir.Stem(path)] = path
 	}
-	return writeSettings(c.Output, pack)
+	for _, pack := range m.Packs {
+		if err := writeSettings(paths[pack.FileName()], pack); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type attributesCommand struct{ buildStep }
@@ -44,7 +53,7 @@ func (c *attributesCommand) Run() error {
 		return err
 	}
 	pack, err := manifest.FromAttributes(gamedir.Stem(p.pack), values)
-	if err = cmp.Or(manifest.CheckName(pack.Name), err); err != nil {
+	if err = cmp.Or(gamedir.CheckPackName(pack.Name), err); err != nil {
 		return fmt.Errorf("%s: %w", p.pack, err)
 	}
 	if err := checkUnseen(pack, p); err != nil {

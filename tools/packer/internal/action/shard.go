@@ -19,11 +19,16 @@ import (
 //
 //	SOURCE/PATH/ORIGIN
 //
-// with the number of the source, and the file's path and origin escaped. All
-// checks that need to see more than one file are left to the link. A file that
-// ships converted has an entry of one byte, or of none if it is empty.
+// with the number of the source, and the file's path and origin escaped. A "+" after
+// the number marks a file that was built. All checks that need to see more than one
+// file are left to the link. A file that ships converted has an entry of one byte,
+// or of none if it is empty.
 func shardEntryName(source int, file formats.File) string {
-	return strconv.Itoa(source) + "/" + url.QueryEscape(file.Path) + "/" + url.QueryEscape(file.Origin())
+	number := strconv.Itoa(source)
+	if build.IsBuilt(file) {
+		number += "+"
+	}
+	return number + "/" + url.QueryEscape(file.Path) + "/" + url.QueryEscape(file.Origin())
 }
 
 // builtMark is the path of an entry which says that its source had built files. No file can have it.
@@ -42,7 +47,7 @@ func (s step) packShard(ctx context.Context) error {
 		}
 		for _, file := range files {
 			name := shardEntryName(source, file)
-			if _, isConverted := settings.Sources[source].Twin(file.Path); isConverted {
+			if settings.Sources[source].IsOriginal(file.Path, build.IsBuilt(file)) {
 				file = formats.FromBytes(name, make([]byte, min(file.Size, 1)))
 			}
 			file.Path = name
@@ -91,24 +96,29 @@ func (s step) link(ctx context.Context) error {
 func readShard(entries []archive.Entry, settings manifest.Pack) (supply, error) {
 	part := newSupply(settings)
 	for _, entry := range entries {
-		source, path, origin, ok := parseShardEntryName(entry.Path, len(settings.Sources))
+		source, path, origin, isBuilt, ok := parseShardEntryName(entry.Path, len(settings.Sources))
 		switch {
 		case !ok:
 			return supply{}, formats.Corruptf("%q is not an entry of a shard of this pack", entry.Path)
 		case path == builtMark:
 			part.hasBuilt[source] = true
 		default:
-			part.found[source] = append(part.found[source], formats.File{Path: path, Size: entry.Size, Source: formats.WithOrigin(entry.Source, origin)})
+			file := formats.File{Path: path, Size: entry.Size, Source: formats.WithOrigin(entry.Source, origin)}
+			if isBuilt {
+				file = build.MarkedBuilt(file)
+			}
+			part.found[source] = append(part.found[source], file)
 		}
 	}
 	return part, nil
 }
 
-func parseShardEntryName(name string, sources int) (source int, path, origin string, ok bool) {
+func parseShardEntryName(name string, sources int) (source int, path, origin string, isBuilt, ok bool) {
 	number, rest, _ := strings.Cut(name, "/")
+	number, isBuilt = strings.CutSuffix(number, "+")
 	path, origin, ok = strings.Cut(rest, "/")
 	source, numberErr := strconv.Atoi(number)
 	path, pathErr := url.QueryUnescape(path)
 	origin, originErr := url.QueryUnescape(origin)
-	return source, path, origin, ok && numberErr == nil && pathErr == nil && originErr == nil && 0 <= source && source < sources
+	return source, path, origin, isBuilt, ok && numberErr == nil && pathErr == nil && originErr == nil && 0 <= source && source < sources
 }

@@ -62,6 +62,7 @@ func (c *Checkout) Scan(ctx context.Context, p manifest.Pack, threads int) (Foun
 			if err != nil {
 				return nil, Blame(p, err)
 			}
+			tree.mark(source, files)
 			if found[i] == nil {
 				found[i] = files
 			} else {
@@ -74,7 +75,19 @@ func (c *Checkout) Scan(ctx context.Context, p manifest.Pack, threads int) (Foun
 
 // A tree is a folder on disk whose files count as lying under a source's folder,
 // after a prefix that is empty or ends in a slash.
-type tree struct{ diskPath, prefix string }
+type tree struct {
+	diskPath, prefix string
+	// Both are set where a converter writes its results beside the originals.
+	hasCheckedIn, hasBuilt bool
+}
+
+func (t tree) mark(source manifest.Source, files []formats.File) {
+	for i := 0; t.hasBuilt && i < len(files); i++ {
+		if !t.hasCheckedIn || !source.IsOriginal(files[i].Path, false) {
+			files[i] = MarkedBuilt(files[i])
+		}
+	}
+}
 
 func (c *Checkout) walk(ctx context.Context, t tree, filter manifest.Filter, threads int) ([]formats.File, error) {
 	return scan.Tree(ctx, t.diskPath, scan.Options{
@@ -106,9 +119,16 @@ func (c *Checkout) treesOf(p manifest.Pack, source manifest.Source) ([]tree, err
 	var trees []tree
 	dir, err := c.locate(source.Dir)
 	if err == nil {
-		trees = append(trees, tree{diskPath: dir})
+		trees = append(trees, tree{diskPath: dir, hasCheckedIn: true})
 	} else if !errors.Is(err, fs.ErrNotExist) || !source.AllowEmpty && !source.Generated { // Git keeps no empty folder
 		return nil, err
+	}
+	addBuilt := func(diskPath, prefix string) {
+		if len(trees) > 0 && trees[0].hasCheckedIn && prefix == "" && disk.SameFile(diskPath, dir) {
+			trees[0].hasBuilt = true
+		} else {
+			trees = append(trees, tree{diskPath: diskPath, prefix: prefix, hasBuilt: true})
+		}
 	}
 	isSupplied := false
 	for _, built := range c.Built {
@@ -117,15 +137,13 @@ func (c *Checkout) treesOf(p manifest.Pack, source manifest.Source) ([]tree, err
 		}
 		if built.Dir == source.Dir {
 			isSupplied = true
-			if !disk.SameFile(built.Path, dir) {
-				trees = append(trees, tree{diskPath: built.Path})
-			}
+			addBuilt(built.Path, "")
 		} else if prefix, isInside := manifest.Below(source.Dir, built.Dir); isInside && !strings.HasPrefix(prefix, "..") {
-			trees = append(trees, tree{built.Path, prefix + "/"})
+			addBuilt(built.Path, prefix+"/")
 		} else if part, holds := manifest.Below(built.Dir, source.Dir); holds && !strings.HasPrefix(part, "..") {
 			isSupplied = true
 			if inner := filepath.Join(built.Path, part); disk.Exists(inner) {
-				trees = append(trees, tree{diskPath: inner})
+				addBuilt(inner, "")
 			}
 		}
 	}
@@ -160,7 +178,7 @@ func (c *Checkout) spelling(dir, name string) (string, error) {
 		}
 		c.listings[dir] = make(map[string]bool, len(entries))
 		for _, entry := range entries {
-			c.listings[dir][entry.Name()] = !entry.Type().IsRegular() && !manifest.IsLitter(entry.Name())
+			c.listings[dir][entry.Name()] = !entry.Type().IsRegular() && !scan.IsLitter(entry.Name())
 		}
 	}
 	listing := c.listings[dir]

@@ -6,7 +6,6 @@ package build
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 )
 
 // Found holds, for each source of a pack, the files that its filter keeps, with
-// paths below the source's folder.
+// paths below the source's folder. Those that the build added are [MarkedBuilt].
 type Found [][]formats.File
 
 // Select returns the files of the archive, in path order: under their prefixes,
@@ -25,7 +24,7 @@ func Select(p manifest.Pack, found Found) ([]formats.File, error) {
 	var problems formats.Problems
 	for i, source := range p.Sources {
 		var doubts formats.Problems
-		found[i], doubts = source.Filter().Review(found[i])
+		found[i], doubts = source.Filter().Review(WithoutOwnFiles(found[i]), IsBuilt)
 		problems = append(problems, doubts...)
 	}
 	// A pattern that was misread has been explained better than by what it fails to find.
@@ -34,12 +33,11 @@ func Select(p manifest.Pack, found Found) ([]formats.File, error) {
 	}
 	var files []formats.File
 	for i, source := range p.Sources {
-		own := slices.DeleteFunc(found[i], func(file formats.File) bool {
-			_, isConverted := source.Twin(file.Path)
-			return isConverted
-		})
-		for j := 0; source.Prefix != "" && j < len(own); j++ {
-			own[j].Path = source.Prefix + "/" + own[j].Path
+		own := slices.DeleteFunc(found[i], func(file formats.File) bool { return source.IsOriginal(file.Path, IsBuilt(file)) })
+		for j := range own {
+			if own[j] = unmarked(own[j]); source.Prefix != "" {
+				own[j].Path = source.Prefix + "/" + own[j].Path
+			}
 		}
 		slices.SortFunc(own, func(a, b formats.File) int {
 			if a.Path != b.Path {
@@ -116,33 +114,6 @@ func findEmpty(p manifest.Pack, found Found) formats.Problems {
 		}
 	}
 	checkPatterns(inheriting, strings.Join(inheritedDirs, " or "), inheritedFiles)
-	return problems
-}
-
-// findUnconverted catches the files that would ship neither as they are nor converted.
-func findUnconverted(p manifest.Pack, found Found) formats.Problems {
-	var problems formats.Problems
-	for i, source := range p.Sources {
-		if len(source.Converted) == 0 {
-			continue
-		}
-		files := slices.SortedFunc(slices.Values(found[i]), byPath)
-		madeFrom := map[string]formats.File{}
-		for _, file := range files {
-			twin, isConverted := source.Twin(file.Path)
-			if !isConverted {
-				continue
-			}
-			if at, exists := slices.BinarySearchFunc(files, formats.File{Path: twin}, byPath); !exists {
-				problems.Addf("%q ships converted, and there is no %q for it; convert it too (the command takes the results with --source %s=PATH), or exclude it", file.Origin(), path.Join(source.Dir, twin), source.Dir)
-			} else if files[at].Size == 0 && file.Size > 0 && !source.AllowEmpty {
-				problems.Addf(`%q is empty, and %q is not; mend the converter or, if that is right, set "allow_empty: true"`, files[at].Origin(), file.Origin())
-			} else if other, taken := madeFrom[twin]; taken && other.Path != file.Path {
-				problems.Addf("%q and %q would both ship as %q; rename or exclude one", other.Origin(), file.Origin(), twin)
-			}
-			madeFrom[twin] = file
-		}
-	}
 	return problems
 }
 

@@ -18,11 +18,11 @@ type initCommand struct {
 func (*initCommand) Help() string {
 	return `Writes pak.yaml, BUILD.bazel and .gitattributes, and overwrites nothing. Each folder becomes a pack, and so do the files beside them. A LÖVE game, known by its main.lua, becomes one .love.
 
-A folder X beside an archive such as X.vfs or X.pk3 gets that format. Pathologic's categories, such as Textures and Scenes, get .vfs. Otherwise the guess is .fores.
+A folder X beside an archive such as X.vfs or X.pk3 gets that format. Pathologic's categories, such as Textures and Scenes, get .vfs. Otherwise the guess is ZIP, which most engines load.
 
 Examples:
 
-	packer init assets --format zip
+	packer init assets --format fores
 	packer extract Textures.vfs mod/Textures && packer init mod`
 }
 

@@ -23,12 +23,15 @@ func (p *Project) proposeBuild(dir string, m *manifest.Manifest) error {
 	if existing, exists := repo.BuildFile(pkg); exists {
 		p.Build = File{Path: filepath.Join(dir, path.Base(existing)), Exists: true}
 	}
-	srcs := map[string][]string{}
+	srcs, bases := map[string][]string{}, map[string][]string{}
 	for _, pack := range m.Packs {
 		archive := pack.FileName()
 		needed, err := repo.Needed(pkg, call.Folders(archive, pkg))
 		if err != nil {
 			return err
+		}
+		if labels := repo.BaseLabels(pkg, pkg, pack.Bases); len(labels) > 0 {
+			bases[archive] = labels
 		}
 		for _, other := range needed {
 			srcs[archive] = append(srcs[archive], "/"+path.Join("/", other)+":"+buildfile.FolderName)
@@ -48,7 +51,7 @@ func (p *Project) proposeBuild(dir string, m *manifest.Manifest) error {
 		}
 	}
 	text := fmt.Sprintf("load(\"@rules_pak//rules:defs.bzl\", \"asset_packs\")\n\nasset_packs(\n    name = %q,\n", call.Name(files))
-	text += dictAttribute("srcs", srcs) + dictAttribute("exclude", call.Exclude)
+	text += dictAttribute("srcs", srcs) + dictAttribute("base", bases) + dictAttribute("exclude", call.Exclude)
 	if call.Index {
 		text += "    index = True,\n"
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/tools/internal/buildfile"
 	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
@@ -93,7 +94,8 @@ type namer struct {
 }
 
 func newNamer(files []formats.File) namer {
-	n := namer{map[string]bool{}, map[string]int{}}
+	// "all" would hide Bazel's wildcard of that name.
+	n := namer{map[string]bool{"all": true}, map[string]int{}}
 	for _, file := range files {
 		if !strings.Contains(file.Path, "/") {
 			n.taken[strings.ToLower(file.Path)] = true
@@ -112,7 +114,7 @@ func (n namer) take(wish string) string {
 	}, wish))
 	base := string(letters[:min(len(letters), longest)])
 	name := base
-	for n.taken[strings.ToLower(name)] || manifest.CheckName(name) != nil {
+	for n.taken[strings.ToLower(name)] || gamedir.CheckPackName(name) != nil {
 		n.tries[base]++
 		name = fmt.Sprintf("%s_%d", base, n.tries[base]+1)
 	}

@@ -48,7 +48,7 @@ func (k Kind) or(guess Kind) Kind {
 
 // The kinds that engines load.
 var (
-	fonline    = kindOf(".fores")
+	plainZip   = kindOf(".zip")
 	love       = kindOf(".love")
 	pathologic = kindOf(".vfs")
 )
@@ -69,7 +69,7 @@ func pathologicName(name string) string {
 
 // guessKind goes by the archives that the folders came from or, with none, by their names.
 func guessKind(packs []draftPack) Kind {
-	votes, best, likePathologic := map[Kind]int{}, fonline, 0
+	votes, best, likePathologic := map[Kind]int{}, plainZip, 0
 	for _, p := range packs {
 		if p.kind != (Kind{}) {
 			if votes[p.kind]++; votes[p.kind] > votes[best] {

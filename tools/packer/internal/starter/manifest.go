@@ -11,6 +11,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/tools/internal/manifest"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
@@ -18,6 +19,9 @@ const manifestHead = `# Each pack becomes one archive, with its folder as the ro
 #
 #   packer build             writes them all to out/
 #   packer build --dry-run   shows which file goes where
+
+# Fail if a file in a pack's folder is in no pack and is not excluded.
+complete: true
 
 # These hold for every pack that does not say otherwise.
 defaults:
@@ -113,14 +117,11 @@ func (d *draft) excludeList(dir string, excluded map[reason][]string) string {
 	return "    exclude:\n" + string(list)
 }
 
-// escaper takes the meaning from a pattern's signs. There is no way to spell a quote or a backslash.
-var escaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", ",", "[,]", ";", "[;]", "|", "[|]", `"`, "?", `\`, "?")
-
 // exactPatterns returns a pattern for each path that has no other meaning.
 func exactPatterns(paths []string) []string {
 	patterns := make([]string, len(paths))
 	for i, path := range paths {
-		patterns[i] = "/" + escaper.Replace(strings.ToValidUTF8(path, "\\"))
+		patterns[i] = manifest.ExactPattern(path)
 	}
 	return patterns
 }

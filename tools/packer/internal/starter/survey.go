@@ -55,7 +55,7 @@ func survey(ctx context.Context, dir string, checkLink func(diskPath string) err
 		Keep:        manifest.Filter{}.Keeps,
 		SkipOutputs: true,
 		Prune: func(path string, entry fs.FileInfo) bool {
-			if manifest.IsLitter(entry.Name()) || scan.IsBazelLink(entry) || slices.Contains(buildfile.BuildFileNames(), path) && !entry.IsDir() {
+			if scan.IsLitter(entry.Name()) || scan.IsBazelLink(entry) || slices.Contains(buildfile.BuildFileNames(), path) && !entry.IsDir() {
 				return true
 			}
 			isProjects := !strings.Contains(path, "/") && project.Match(path)
@@ -81,7 +81,7 @@ func survey(ctx context.Context, dir string, checkLink func(diskPath string) err
 
 // reasonToExclude returns why a build would stop at an entry, or "".
 func reasonToExclude(diskPath string, entry fs.FileInfo, checkLink func(string) error) reason {
-	if manifest.IsSecret(entry.Name()) {
+	if scan.IsSecret(entry.Name()) {
 		return secret
 	}
 	if entry.Mode().IsRegular() || entry.IsDir() {
