@@ -59,6 +59,20 @@ func PairOf(a Archive) *gamedir.Pair {
 	return pack.Pair
 }
 
+// CheckPatch returns an error if an archive, which may be nil, is read through a
+// patch that is not used in full. The game would pass over the same part.
+func CheckPatch(a Archive) error {
+	pair := PairOf(a)
+	switch {
+	case pair == nil:
+	case pair.Patch().Damage != nil:
+		return fmt.Errorf("%s is not used in full: %w", pair.PatchFile.Path, pair.Patch().Damage)
+	case pair.Patch().Unfinished() > 0:
+		return fmt.Errorf("%s: the last %d B of the patch belong to no commit; an update or a copy was cut short", pair.PatchFile.Path, pair.Patch().Unfinished())
+	}
+	return nil
+}
+
 // OpenPair is [Open] for where only a format that takes patches will do.
 func OpenPair(path string, options Options) (*gamedir.Pair, error) {
 	opened, err := Open(path, options)

@@ -58,11 +58,15 @@ func newStudio(t *testing.T) studio {
 	return s
 }
 
-func (s studio) packer(t *testing.T, args ...string) string {
-	t.Helper()
+func (s studio) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.dir, "packer.exe"), args...)
 	cmd.Dir = s.dir
-	out, err := cmd.CombinedOutput()
+	return cmd
+}
+
+func (s studio) packer(t *testing.T, args ...string) string {
+	t.Helper()
+	out, err := s.command(args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("packer %s: %v\n%s", args, err, out)
 	}

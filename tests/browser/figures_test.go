@@ -32,16 +32,57 @@ func (s studio) testPatch(t *testing.T) {
 	s.packer(t, "patch", "installed/Maps.fores", "rebuilt/Maps.fores")
 
 	p := s.report(t, "installed", "-f", "patched.yaml", "--since", "shipped")
-	p.shows("#totals dd", "1", "2", "15.0 KiB", "30.3 KiB", "15.2 KiB", "101%", "−44 B")
+	p.shows("#totals dd", "1", "2", "15.0 KiB", "15.1 KiB", "30.3 KiB", "101%", "−44 B")
 	p.shows("#scope .down", "−44 B")
 	p.shows("#packs tbody tr", "Maps.fores 2 15.1 KiB 101% −44 B 76% of 20.0 KiB")
-	p.shows("#patches tbody tr", "Maps.fores 15.2 KiB 15.2 KiB 30.3 KiB 15.2 KiB")
+	p.shows("#patches tbody tr", "Maps.fores 15.2 KiB 15.2 KiB 30.3 KiB 15.1 KiB")
 	rebuilt, err := os.Stat(filepath.Join(s.dir, "rebuilt/Maps.fores"))
 	check(t, err)
 	p.expect(`document.querySelector("#packs td:nth-child(3) span").title.replace(/\D/g, "")`, strconv.FormatInt(rebuilt.Size(), 10))
 
-	s.write(t, "installed/Maps.patch.fores", kib("x", 1))
-	s.report(t, "installed").shows("#patches tbody tr", "Maps.fores 15.2 KiB damaged, 1.0 KiB 16.2 KiB 1.0 KiB")
+	check(t, os.Truncate(filepath.Join(s.dir, "installed/Maps.patch.fores"), 1024))
+	p = s.report(t, "installed")
+	p.shows("#patches tbody tr", "Maps.fores 15.2 KiB not whole, 1.0 KiB 16.2 KiB 15.2 KiB")
+	warning := strings.Split(s.packer(t, "verify", "installed/Maps.fores"), "\n")[0]
+	p.shows("#warnings li", strings.TrimPrefix(warning, "packer: warning: "))
+}
+
+// Whatever the base was built with, every figure is that of the next build.
+func (s studio) testPatchWithOtherSettings(t *testing.T) {
+	const figures = `[...document.querySelectorAll("#packs td, #scope, #overhead, #types td, #largest td")].map((e) => e.textContent).join()`
+	for i, settings := range [][2]string{{"level: 0", "level: 6"}, {"dedup: false", "dedup: false"}} {
+		dir := "settings" + strconv.Itoa(i)
+		build := func(out, settings string, files ...string) {
+			s.write(t, dir+"/pak.yaml", "packs: {Maps: {format: fores, dir: maps, max_size: 20 KiB, "+settings+"}}")
+			for _, name := range files {
+				s.write(t, dir+"/maps/"+name, kib("a", 10))
+			}
+			s.packer(t, "build", "-f", dir+"/pak.yaml", "-o", dir+out)
+		}
+		build("/installed", settings[0], "a.map", "b.map")
+		build("/fresh", settings[1], "c.map")
+		s.packer(t, "patch", dir+"/installed/Maps.fores", dir+"/fresh/Maps.fores")
+		flags := [][]string{{"-f", dir + "/pak.yaml"}, nil}
+		for _, flags := range flags[:1+i] { // only a manifest can tell of a new level
+			want := s.report(t, append(flags, dir+"/fresh")...).eval(figures)
+			s.report(t, append(flags, dir+"/installed")...).expect(figures, want)
+		}
+	}
+}
+
+func (s studio) testWarnings(t *testing.T) {
+	s.write(t, "budget/pak.yaml", "packs: {Art: {format: vfs, dir: art, max_size: 4 KiB}, Maps: {format: vfs, dir: art, max_size: 1 MB}}")
+	s.write(t, "budget/art/a.png", kib("a", 1))
+	s.packer(t, "build", "Art", "-f", "budget/pak.yaml", "-o", "budget/out")
+	s.report(t, "budget/out", "-f", "budget/pak.yaml").shows("#warnings li", "Maps.vfs is in the manifest but not in this build, so its size is not counted; build it first")
+
+	s.write(t, "budget/art/b.png", kib("b", 5))
+	if out, err := s.command("build", "-f", "budget/pak.yaml", "-o", "budget/out").CombinedOutput(); err == nil {
+		t.Fatalf("the build is over its budget, and passed:\n%s", out)
+	}
+	p := s.report(t, "budget/out", "-f", "budget/pak.yaml")
+	p.shows("#totals div:last-child", "Over budget 1 pack")
+	p.shows("#grown tbody tr", "b.png Art.vfs/ new 5.0 KiB +5.0 KiB")
 }
 
 func (s studio) testRemovedFolder(t *testing.T) {

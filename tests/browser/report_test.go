@@ -28,11 +28,14 @@ func TestReport(t *testing.T) {
 	t.Run("since", s.testSince)
 	t.Run("copy", s.testCopy)
 	t.Run("patch", s.testPatch)
+	t.Run("patch with other settings", s.testPatchWithOtherSettings)
+	t.Run("warnings", s.testWarnings)
 	t.Run("removed folder", s.testRemovedFolder)
 	t.Run("numbers", s.testNumbers)
 	t.Run("search in a folder", s.testSearchInFolder)
 	t.Run("patterns", s.testPatterns)
 	t.Run("address", s.testAddress)
+	t.Run("address of a file", s.testAddressOfFile)
 	t.Run("widths", s.testWidths)
 	t.Run("map labels", s.testMapLabels)
 	t.Run("keyboard", s.testKeyboard)
@@ -59,6 +62,13 @@ func (s studio) testSince(t *testing.T) {
 	p.shows("#grown tbody tr:nth-child(-n+2)", "day.png Art.vfs/sky/ 20.0 KiB 50.0 KiB +30.0 KiB", "night.png Art.vfs/sky/ new 25.0 KiB +25.0 KiB")
 	p.shows("#shrunk tbody tr", "dusk.png Art.vfs/sky/ 8.0 KiB removed −8.0 KiB", "a.txt Gone.vfs/ 2.0 KiB removed −2.0 KiB")
 	p.shows("#scope .up", "+65.0 KiB")
+	p.click("#exact")
+	var header, inFiles, inLists int
+	_, err := fmt.Sscan(p.eval(`[...document.querySelectorAll("#totals .up, #scope .up, #overhead .up")].map((e) => e.innerText.replace(/\D/g, "")).join(" ")`), &header, &inFiles, &inLists)
+	if err != nil || header != inFiles+inLists {
+		t.Errorf("the header has a change of %d, and the lines above the list %d and %d (%v)", header, inFiles, inLists, err)
+	}
+	p.click("#exact")
 	p.shows("#packs tbody td:nth-child(2)", "3", "3", "removed")
 	p.do(chromedp.Focus("[value=type]"))
 	p.press(kb.ArrowRight, kb.ArrowRight)
@@ -80,7 +90,7 @@ func (s studio) testKeyboard(t *testing.T) {
 	p.press(kb.Backspace, kb.ArrowLeft, kb.ArrowLeft)
 	p.shows(chosen, "Art.vfs")
 
-	p.search("THEME sound")
+	p.search("THEME sound.fores")
 	p.shows("#scope", "1 file · 5.0 KiB")
 	p.press("x")
 	p.shows("#blank", "No path matches.")

@@ -50,7 +50,10 @@ func (s studio) testPatterns(t *testing.T) {
 			t.Errorf("%s finds %s, and includes %s", pattern, got, want)
 		}
 	}
-	for query, want := range map[string]string{"*.{jpg,tg": "grunt.jpg", "all.fores/sounds/*.ogg": "bell.ogg", "UNITS *.png": "torch.png", "*.": "png", "[z-a]": ""} {
+	for query, want := range map[string]string{
+		"*.{jpg,tg": "grunt.jpg", "all.fores/sounds/*.ogg": "bell.ogg", "UNITS *.png": "torch.png", "*.": "png", "[z-a]": "",
+		"ore": "", "all": "", "or": "grunt.jpg,orc.png,torch.png", "all.fores/ui": "click.ogg", "all.fores bell": "bell.ogg",
+	} {
 		p.search(query)
 		p.press(kb.Enter)
 		p.expect(found, want)
@@ -79,6 +82,35 @@ func (s studio) testAddress(t *testing.T) {
 	p.eval(`location.hash = "pack=Art.vfs&folder=gone/&search=%&colour=growth&sizes=exact"`)
 	p.do(chromedp.Reload())
 	p.shows(view+", #scope", "Art.vfs", "0 files · 0 B", "Type")
+}
+
+func (s studio) testAddressOfFile(t *testing.T) {
+	files := map[string]string{"sub/small.png": "x"}
+	for i := range 30 {
+		files[fmt.Sprintf("%02d & #.png", i)] = kib("x", 40-i)
+	}
+	s.archive(t, "Many.vfs", files)
+	p := s.report(t, "Many.vfs")
+	expect := func(name, rows string) {
+		t.Helper()
+		p.shows(chosen, name)
+		p.expect(`document.querySelectorAll("#largest tbody tr").length`, rows)
+	}
+	p.click("#largest tr:nth-child(3) button")
+	p.click("#largest .more")
+	p.do(chromedp.Reload())
+	expect("02 & #.png", "31")
+	p.press(kb.ArrowDown)
+	p.click("#largest tr:nth-child(25) button")
+	expect("24 & #.png", "31")
+	p.click("#entries li:nth-child(2)")
+	p.click("#crumbs button")
+	p.travel(-1)
+	expect("01 & #.png", "31")
+	p.travel(-1)
+	expect("03 & #.png", "31")
+	p.travel(-1)
+	expect("Many.vfs", "10")
 }
 
 func (s studio) testWidths(t *testing.T) {

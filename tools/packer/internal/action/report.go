@@ -19,8 +19,8 @@ func (c *reportCommand) Run(ctx context.Context, work formats.Work) error {
 	if len(p.settings) != len(p.archives) {
 		return errors.New("the params file needs the settings of each archive")
 	}
-	packs := make(report.Packs, len(p.archives))
-	defer packs.Close()
+	r := &report.Report{Packs: make([]report.Pack, len(p.archives))}
+	defer r.Close()
 	for i, path := range p.archives {
 		settings, err := readSettings(p.settings[i])
 		if err != nil {
@@ -30,7 +30,7 @@ func (c *reportCommand) Run(ctx context.Context, work formats.Work) error {
 		if err != nil {
 			return err
 		}
-		packs[i] = report.Pack{Name: settings.FileName(), Archive: opened, Declared: settings}
+		r.Packs[i] = report.Pack{Name: settings.FileName(), Archive: opened, Declared: settings}
 	}
-	return packs.Write(ctx, c.Output, work)
+	return r.WriteFile(ctx, c.Output, report.HTML, work)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/internal/scan"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/report"
 )
 
 // A Result tells what a build did to the output folder.
@@ -62,15 +63,16 @@ func (p *Plan) Run(ctx context.Context, watcher Watcher) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if err := os.RemoveAll(report.OversizeFolder(folder.Out)); err != nil {
+		return Result{}, err
+	}
 	r := &run{Plan: p, folder: folder, batch: disk.Batch{Dir: disk.Unlocked(folder.Out), KeepEqual: true}, watcher: watcher}
 	defer r.batch.Discard()
 	if err := r.check(); err != nil {
 		return Result{}, err
 	}
-	for i := range r.Outputs {
-		if err := r.stagePack(ctx, &r.Outputs[i]); err != nil {
-			return Result{}, err
-		}
+	if err := r.stagePacks(ctx); err != nil {
+		return Result{}, err
 	}
 	hasIndex, err := r.stageIndex()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -113,11 +115,7 @@ func (r *run) check() error {
 		out.Job = &r.Jobs[i]
 		r.Outputs = append(r.Outputs, out)
 		err := job.CheckPath(r.pathOf(out.Name))
-		switch {
-		case err != nil:
-		case out.skipped:
-			err = Blame(job.Pack, job.checkSize(out.Size))
-		case len(r.Jobs) > 1: // a lone pack is checked as it is written
+		if err == nil && !out.skipped && len(r.Jobs) > 1 { // a lone pack is checked as it is written
 			err = job.Check(Options{})
 		}
 		if err != nil {
@@ -127,9 +125,27 @@ func (r *run) check() error {
 	return problems.Err()
 }
 
+// stagePacks goes on past a pack that is over its budget, so as to name them all.
+func (r *run) stagePacks(ctx context.Context) error {
+	var oversize []error
+	for i := range r.Outputs {
+		err := r.stagePack(ctx, &r.Outputs[i])
+		if errors.Is(err, errOverBudget) {
+			oversize, err = append(oversize, err), r.keepOversize(r.Outputs[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(oversize) > 0 {
+		return r.explainOversize(oversize)
+	}
+	return nil
+}
+
 func (r *run) stagePack(ctx context.Context, out *Output) error {
 	if out.skipped {
-		return nil
+		return Blame(out.Job.Pack, out.Job.checkSize(out.Staged, ""))
 	}
 	job, link := *out.Job, false
 	scan.RefusePointers(job.Files)

@@ -49,16 +49,12 @@ func (j Job) Stage(ctx context.Context, batch *disk.Batch, name string, options 
 			return err
 		}
 		size, err := write(ctx, out, j.Files, options.forFormat(j.Pack))
-		return cmp.Or(err, archive.CheckEngine(j.Extension, nil, size), j.checkSize(size))
+		return cmp.Or(err, archive.CheckEngine(j.Extension, nil, size))
 	})
-	return staged, options.explain(j.Pack, err)
-}
-
-func (j Job) checkSize(size int64) error {
-	if j.MaxSize > 0 && size > j.MaxSize {
-		return fmt.Errorf("it takes %d bytes, %d over its max_size of %d; remove assets or raise max_size", size, size-j.MaxSize, j.MaxSize)
+	if err == nil {
+		err = j.checkSize(staged, batch.Dir.Join(name))
 	}
-	return nil
+	return staged, options.explain(j.Pack, err)
 }
 
 // CheckPath refuses to write a pack beside a patch. That would either hide the new

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/compare"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -19,18 +20,18 @@ type diffCommand struct {
 }
 
 func (*diffCommand) Help() string {
-	return `Compares paths and contents, not times or compression. Exits with 0 if they are equal, 1 if not, and 2 on any trouble.
+	return `Compares paths and contents, not times or compression. Between two folders, it looks inside their archives. Exits with 0 if they are equal, 1 if not, and 2 on any trouble.
 
 Examples:
 
 	packer diff shipped/Art.fores out/Art.fores
+	packer diff shipped out
 	packer diff Textures.vfs textures --json`
 }
 
 type diffResult struct {
-	Changes    []listedChange `json:"changes"`
-	PatchSize  *int64         `json:"patch_size,omitzero"`
-	IsEstimate bool           `json:"patch_size_is_estimate,omitzero"`
+	Changes   []listedChange `json:"changes"`
+	PatchSize *int64         `json:"patch_size,omitzero"`
 }
 
 type listedChange struct {
@@ -56,32 +57,29 @@ func (c *diffCommand) Run(ctx context.Context, con *console.Console, work format
 }
 
 func (c *diffCommand) diff(ctx context.Context, con *console.Console, work formats.Work) (bool, error) {
-	var sides [2]compare.Side
-	for i, path := range []string{c.Old, c.New} {
-		var err error
-		// The other side may be an archive of this folder that lies inside it.
-		if sides[i], err = compare.Open(ctx, path, c.options(), []string{c.Old, c.New}, work.Threads); err != nil {
-			return false, err
-		}
-		defer sides[i].Close()
-		warnOfDamage(con, sides[i].Archive)
+	opener := compare.Opener{
+		OpenArchive: func(path string) (archive.Archive, error) { return openArchive(con, path, c.options()) },
+		Warnf:       con.Warnf, Threads: work.Threads,
+	}
+	defer opener.Close()
+	sides, err := opener.Open(ctx, [2]string{c.Old, c.New})
+	if err != nil {
+		return false, err
 	}
 	var changes []compare.Change
-	err := con.Track(work, "comparing", sides[1].Size, func(work formats.Work) (err error) {
+	err = con.Track(work, "comparing", sides[1].Size, func(work formats.Work) (err error) {
 		changes, err = compare.Sides(ctx, sides[0], sides[1], work)
 		return err
 	})
 	if err != nil {
 		return false, fmt.Errorf("comparing %s with %s: %w", c.Old, c.New, err)
 	}
-	result := diffResult{Changes: listChanges(changes)}
 	// The changes are worth printing even if this fails.
-	patch, patchErr := compare.SizeOfPatch(ctx, sides[0], sides[1], changes, work)
+	patchSize, patchErr := compare.SizeOfPatch(ctx, sides[0], sides[1], changes, work)
 	if patchErr != nil {
 		patchErr = fmt.Errorf("planning a patch from %s to %s: %w", c.Old, c.New, patchErr)
-	} else if patch != nil {
-		result.PatchSize, result.IsEstimate = &patch.Bytes, patch.IsEstimate
 	}
+	result := diffResult{listChanges(changes), patchSize}
 	if c.JSON {
 		err = con.JSON(result)
 	} else {
@@ -135,9 +133,7 @@ func (r diffResult) print(con *console.Console) {
 		totals = append(totals, fmt.Sprintf("%d %s", counts[kind], kind))
 	}
 	con.Printf("%s", strings.Join(totals, ", "))
-	if r.IsEstimate {
-		con.Printf("; a patch would take about %s", console.Size(*r.PatchSize))
-	} else if r.PatchSize != nil {
+	if r.PatchSize != nil {
 		con.Printf("; a patch would take %s", console.Size(*r.PatchSize))
 	}
 	con.Printf("\n")

@@ -29,7 +29,7 @@ type codePage struct{ encoding.Encoding }
 
 // UnmarshalText is called by kong.
 func (c *codePage) UnmarshalText(name []byte) (err error) {
-	c.Encoding, err = archive.EncodingNamed(string(name))
+	c.Encoding, err = encodingNamed(string(name))
 	return err
 }
 
@@ -77,12 +77,12 @@ func openArchive(con *console.Console, path string, options archive.Options) (ar
 	return a, err
 }
 
-// warnOfDamage warns of garbled names and of a damaged patch. a may be nil.
+// warnOfDamage warns of garbled names and of a patch that is damaged or cut short. a may be nil.
 func warnOfDamage(con *console.Console, a archive.Archive) {
 	if err := checkNames(a); err != nil {
 		con.Warnf("%v", err)
 	}
-	if pair := archive.PairOf(a); pair != nil && pair.Patch().Damage != nil {
-		con.Warnf("%s is not used in full: %v", pair.PatchFile.Path, pair.Patch().Damage)
+	if err := archive.CheckPatch(a); err != nil {
+		con.Warnf("%v", err)
 	}
 }

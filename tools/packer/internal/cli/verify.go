@@ -59,10 +59,9 @@ func (c *verifyCommand) verify(ctx context.Context, con *console.Console, work f
 		return err
 	}
 	defer a.Close()
-	if pack := archive.PairOf(a); pack != nil {
-		if patch := pack.Patch(); patch.Damage == nil && patch.Unfinished() > 0 {
-			con.Warnf("%s: the last %s of the patch belong to no commit; an update or a copy was cut short", path, console.Size(patch.Unfinished()))
-		}
+	// Damage is not warned of, as Verify fails for it.
+	if err := archive.CheckPatch(a); err != nil && archive.PairOf(a).Patch().Damage == nil {
+		con.Warnf("%v", err)
 	}
 	if err := checkNames(a); err != nil {
 		con.Warnf("%v", err)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -26,9 +25,10 @@ type packData struct {
 }
 
 type patchData struct {
-	BaseSize  int64 `json:"baseSize"`
-	Size      int64 `json:"size"`
-	IsDamaged bool  `json:"isDamaged,omitzero"`
+	BaseSize int64 `json:"baseSize"`
+	Size     int64 `json:"size"`
+	// IsFaulty is set if it is damaged or was cut short.
+	IsFaulty bool `json:"isFaulty,omitzero"`
 }
 
 type earlierData struct {
@@ -39,27 +39,24 @@ type earlierData struct {
 	RemovedStored []int64  `json:"removedStored"`
 }
 
-func describe(ctx context.Context, p Pack, scratch string, threads int) (_ packData, err error) {
+func describe(p Pack) packData {
 	now, before := filesOf(p.Archive), filesOf(p.Earlier)
 	chargeOnce(now, before)
 	chargeOnce(before, now)
-	described := packData{Name: console.Escape(p.Name), MaxSize: p.Declared.MaxSize, Paths: []string{}, Sizes: []int64{}, Stored: []int64{}, files: now}
+	described := packData{
+		Name: console.Escape(p.Name), Size: sizeOf(p.Archive), MaxSize: p.Declared.MaxSize,
+		Paths: []string{}, Sizes: []int64{}, Stored: []int64{}, Patch: p.patch, files: now,
+	}
 	for _, file := range now {
 		described.Paths = append(described.Paths, console.Escape(file.Path))
 		described.Sizes = append(described.Sizes, file.Size)
 		described.Stored = append(described.Stored, file.StoredSize)
 	}
-	if pair := archive.PairOf(p.Archive); pair != nil && pair.Patch().Size > 0 {
-		described.Patch = &patchData{pair.BaseSize(), pair.Patch().Size, pair.Patch().Damage != nil}
-	}
-	if p.Archive != nil {
-		described.Size, err = p.builtSize(ctx, p.Archive, scratch, threads)
-	}
-	if p.Earlier != nil && err == nil {
+	if p.Earlier != nil {
 		described.Earlier = describeEarlier(before, now)
-		described.Earlier.Size, err = p.builtSize(ctx, p.Earlier, scratch, threads)
+		described.Earlier.Size = sizeOf(p.Earlier)
 	}
-	return described, err
+	return described
 }
 
 // filesOf lists by path the files of an archive, which may be nil.

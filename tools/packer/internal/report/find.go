@@ -11,6 +11,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 	"github.com/rules-pak/rules_pak/internal/scan"
 )
@@ -18,9 +19,13 @@ import (
 // A pairing has the paths of one pack in two builds. Either may be "".
 type pairing struct{ name, now, earlier string }
 
+// OversizeFolder returns where a build into out leaves the archives that it
+// refused for their size, until the next build.
+func OversizeFolder(out string) string { return filepath.Join(out, scan.RecordFolder, "oversize") }
+
 // find returns the packs that the request names, each with its earlier self.
-func (r Request) find() ([]pairing, error) {
-	paths, isWholeBuild, err := r.archives()
+func (o opening) find() ([]pairing, error) {
+	paths, isWholeBuild, err := o.archives()
 	if err != nil {
 		return nil, err
 	}
@@ -35,12 +40,24 @@ func (r Request) find() ([]pairing, error) {
 		}
 	}
 	slices.SortFunc(pairs, func(a, b pairing) int { return strings.Compare(a.name, b.name) })
-	if r.Since == "" {
+	since := o.Since
+	if since == "" && len(o.Paths) == 1 && disk.Exists(OversizeFolder(o.Paths[0])) {
+		// After a build that failed for its size, the folder itself holds the one before.
+		if _, err := archivesIn(o.Paths[0]); err == nil {
+			since = o.Paths[0]
+		}
+	}
+	if since == "" {
 		return pairs, nil
 	}
-	earlier, err := archivesIn(r.Since)
-	if err != nil {
-		return nil, fmt.Errorf("--since: %w", err)
+	earlier := []string{since}
+	if info, err := os.Stat(since); err != nil || info.IsDir() {
+		if earlier, err = archivesIn(since); err != nil {
+			return nil, fmt.Errorf("--since: %w", err)
+		}
+	} else if len(pairs) == 1 {
+		pairs[0].earlier = since
+		return pairs, nil
 	}
 	earlier = withoutPatches(earlier)
 	gone := pairEarlier(pairs, slices.Clone(earlier))
@@ -50,26 +67,26 @@ func (r Request) find() ([]pairing, error) {
 			pairs = append(pairs, pairing{name: filepath.Base(path), earlier: path})
 		}
 	} else if len(gone) == len(earlier) {
-		return nil, errors.New("--since: the folder has no archive of these names; name the folder of an earlier build")
+		return nil, errors.New("--since has no archive of these names; name the folder of an earlier build")
 	}
 	return pairs, nil
 }
 
 // archives passes over the arguments that have no pack, if others do, because
 // "out/*" also names an index, or a site's listing and deltas.
-func (r Request) archives() (paths []string, isWholeBuild bool, err error) {
+func (o opening) archives() (paths []string, isWholeBuild bool, err error) {
 	var others []string
-	for _, path := range r.Paths {
+	for _, path := range o.Paths {
 		switch info, err := os.Stat(path); {
 		case err == nil && info.IsDir():
-			found, err := archivesIn(path)
-			if errors.Is(err, errNoArchive) && len(r.Paths) > 1 {
+			found, err := o.lastBuildIn(path)
+			if errors.Is(err, errNoArchive) && len(o.Paths) > 1 {
 				others = append(others, path)
 			} else if err != nil {
 				return nil, false, err
 			}
 			paths, isWholeBuild = append(paths, found...), isWholeBuild || len(found) > 0
-		case err != nil || len(r.Paths) == 1 || isArchive(path): // opening it tells what is wrong
+		case err != nil || len(o.Paths) == 1 || IsArchive(path): // opening it tells what is wrong
 			paths = append(paths, filepath.Clean(path))
 		case filepath.Ext(path) != filepath.Ext(fores.IndexName):
 			others = append(others, path)
@@ -79,10 +96,23 @@ func (r Request) archives() (paths []string, isWholeBuild bool, err error) {
 		return nil, false, fmt.Errorf("these have %w", errNoArchive)
 	}
 	if len(others) > 0 {
-		r.Warnf("left out, as they have no pack: %s", strings.Join(others, ", "))
+		o.Warnf("left out, as they have no pack: %s", strings.Join(others, ", "))
 	}
 	slices.Sort(paths)
 	return withoutPatches(slices.Compact(paths)), isWholeBuild, nil
+}
+
+// lastBuildIn is [archivesIn], but with the archives that the last build refused
+// for their size in place of the old ones, which would pass for good news.
+func (o opening) lastBuildIn(dir string) ([]string, error) {
+	paths, err := archivesIn(dir)
+	oversize, _ := archivesIn(OversizeFolder(dir)) // most builds leave none
+	for _, path := range oversize {
+		name := filepath.Base(path)
+		paths, err = append(slices.DeleteFunc(paths, func(old string) bool { return filepath.Base(old) == name }), path), nil
+		o.warnReader("%s is shown as the last build made it; it was over its max_size, so that build replaced no archive", name)
+	}
+	return paths, err
 }
 
 // pairEarlier matches by file name, and then by the name without its format. It
@@ -113,7 +143,7 @@ func archivesIn(dir string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && !scan.IsLitter(entry.Name()) && isArchive(path) {
+		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && !scan.IsLitter(entry.Name()) && IsArchive(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -123,11 +153,14 @@ func archivesIn(dir string) ([]string, error) {
 	return paths, nil
 }
 
-// isArchive goes by the extension or, for a format that can have any, by the
+// IsArchive goes by the extension or, for a format that can have any, by the
 // content. A damaged archive counts, so that it is not left out in silence.
-func isArchive(path string) bool {
+func IsArchive(path string) bool {
 	if archive.ByExtension(path) != nil {
 		return true
+	}
+	if filepath.Ext(path) == "" { // as a site's files are, and no pack is
+		return false
 	}
 	a, err := archive.Open(path, archive.Options{NoPatch: true})
 	if err != nil {

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
+// markdownMark is invisible once rendered, and lets a bot find its earlier comment.
+const markdownMark = "<!-- packer report -->"
+
 // start matches the first bytes of a report in any format.
-var start = regexp.MustCompile(`^(<!doctype html>(?s:.*)'unsafe-inline'">\s*<title>Pack report</title>|<!-- packer report -->|\{\s*"packer_report"\s*:)`)
+var start = regexp.MustCompile(`^(<!doctype html>(?s:.*)'unsafe-inline'">\s*<title>Pack report</title>|` + markdownMark + `|\{\s*"packer_report"\s*:)`)
 
 // MayBeNamed reports whether a report can have the extension of slashPath.
 func MayBeNamed(slashPath string) bool { return FormatOf(slashPath) != "" }

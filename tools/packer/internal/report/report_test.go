@@ -36,7 +36,7 @@ func fake(hash uint64, files ...string) fakeArchive {
 func render(t *testing.T, packs ...Pack) (page string, report data) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "report.html")
-	if err := Packs(packs).Write(t.Context(), path, formats.Work{}); err != nil {
+	if err := (&Report{Packs: packs}).WriteFile(t.Context(), path, HTML, formats.Work{}); err != nil {
 		t.Fatal(err)
 	}
 	written, err := os.ReadFile(path)
@@ -124,8 +124,8 @@ func TestUnreadableCandidateIsAnError(t *testing.T) {
 	for _, hash := range []uint64{0, 7} {
 		bad := fake(hash, "a=same")
 		bad.entries[0].Source = damaged{}
-		packs := Packs{{Name: "Good", Archive: fake(hash, "a=same")}, {Name: "Bad", Archive: bad}}
-		err := packs.Write(t.Context(), filepath.Join(t.TempDir(), "report.html"), formats.Work{})
+		r := Report{Packs: []Pack{{Name: "Good", Archive: fake(hash, "a=same")}, {Name: "Bad", Archive: bad}}}
+		err := r.Write(t.Context(), io.Discard, HTML, formats.Work{})
 		if !errors.Is(err, formats.ErrCorrupt) || !strings.Contains(err.Error(), "Bad") {
 			t.Errorf("got %v", err)
 		}

@@ -20,6 +20,10 @@ class EntryList {
     return this.#nodes[this.#position];
   }
 
+  get position() {
+    return this.#position;
+  }
+
   show(nodes, chosen) {
     this.#nodes = nodes;
     this.#element.replaceChildren();

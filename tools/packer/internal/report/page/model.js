@@ -28,17 +28,13 @@ function subfolder(parent, name) {
   return parent.folders.get(name);
 }
 
-const packs = data.packs.map((pack) => {
-  const onDisk = pack.patch ? pack.patch.baseSize + pack.patch.size : pack.size;
-  return {
-    ...pack,
-    onDisk,
-    dead: Math.max(onDisk - pack.size, 0),
-    change: pack.size - (pack.earlier?.size ?? 0),
-    key: fold(`${pack.name}/`),
-    folder: subfolder(root, pack.name),
-  };
-});
+const packs = data.packs.map((pack) => ({
+  ...pack,
+  onDisk: pack.patch ? pack.patch.baseSize + pack.patch.size : pack.size,
+  change: pack.size - (pack.earlier?.size ?? 0),
+  key: fold(`${pack.name}/`),
+  folder: subfolder(root, pack.name),
+}));
 
 // Either stored size is -1 if that build lacks the file.
 function addFile(pack, path, size, storedNow, storedEarlier) {
@@ -53,7 +49,7 @@ function addFile(pack, path, size, storedNow, storedEarlier) {
     isNew: hasEarlier && storedEarlier < 0,
     isRemoved: storedNow < 0,
     type: dot > 0 ? fold(name.slice(dot)) : "",
-    key: pack.key + fold(path),
+    key: fold(path),
   };
   file.parent.files.push(file);
   return file;
@@ -103,7 +99,7 @@ const duplicates = data.duplicates
     const copies = ids.map((id) => files[id]);
     // A copy that shares a payload within its pack is stored as 0.
     const cheapest = copies.reduce((least, copy) => Math.min(least, copy.stored || least), Infinity);
-    return { copies, spare: Math.max(sum(copies, (copy) => copy.stored) - cheapest, 0) };
+    return { id: `copies${ids[0]}`, copies, spare: Math.max(sum(copies, (copy) => copy.stored) - cheapest, 0) };
   })
   .sort((a, b) => b.spare - a.spare);
 

@@ -34,7 +34,7 @@ function show(change, chosen) {
   byId("tip").hidden = true;
   showTotals();
   showCrumbs();
-  byId("scope").replaceChildren(span("", `${formatCount(folder.count, "file")} · `, sizeText(folder.stored)), hasEarlier ? changeText(folder.change) : "");
+  showScope();
   showBlank();
   entries.show(folder.children.toSorted(colouring().order), chosen);
   drawMap();
@@ -43,16 +43,16 @@ function show(change, chosen) {
 }
 
 function showTotals() {
-  const onDisk = sum(packs, (pack) => pack.onDisk), content = sum(files, (file) => file.size);
+  const size = sum(packs, (pack) => pack.size), content = sum(files, (file) => file.size);
   const overBudget = packs.filter((pack) => pack.size > pack.maxSize).length;
   const jump = (id, ...children) => link(() => byId(id).scrollIntoView(), ...children);
   const totals = {
     Packs: formatNumber(packs.filter((pack) => pack.size).length),
     Files: formatNumber(files.length),
     Content: sizeText(content),
-    "On disk": sizeText(onDisk),
-    ...(packs.some((pack) => pack.patch) && { "Dead after patches": jump("patches", sizeText(sum(packs, (pack) => pack.dead))) }),
-    Ratio: formatPercent(sum(packs, (pack) => pack.size), content),
+    Size: sizeText(size),
+    ...(packs.some((pack) => pack.patch) && { "On disk, with patches": jump("patches", sizeText(sum(packs, (pack) => pack.onDisk))) }),
+    Ratio: formatPercent(size, content),
     ...(hasEarlier && { Change: changeText(sum(packs, (pack) => pack.change)) }),
     ...(overBudget && { "Over budget": jump("packs", span("up", formatCount(overBudget, "pack"))) }),
   };
@@ -60,7 +60,23 @@ function showTotals() {
     element("div", {}, element("dt", {}, label), element("dd", {}, value))));
 }
 
+// Above whole packs, a second line has what their files lack to the packs' own figures.
+function showScope() {
+  const { folder } = view;
+  const line = (id, label, size, change) => byId(id).replaceChildren(span("", `${label} · `, sizeText(size)), hasEarlier ? changeText(change) : "");
+  line("scope", formatCount(folder.count, "file"), folder.stored, folder.change);
+  const whole = packs.filter((pack) => folder === root || folder === pack.folder);
+  line("overhead", "Headers and lists", sum(whole, (pack) => pack.size) - folder.stored, sum(whole, (pack) => pack.change) - folder.change);
+  byId("overhead").hidden = !whole.length || Boolean(view.search.trim());
+}
+
+function choose(node) {
+  entries.choose(node);
+  amendView();
+}
+
 function open(folder) {
+  if (folder.parent === view.folder) choose(folder); // for the way back
   go({ folder }, view.folder);
   list.focus({ preventScroll: true });
 }
@@ -106,7 +122,7 @@ function outline(node) {
 function entry(node) {
   const { area, figure } = colouring();
   const item = element("li", {
-    onclick: () => (node.children ? open(node) : entries.choose(node)),
+    onclick: () => (node.children ? open(node) : choose(node)),
     onpointerenter: () => outline(node),
   }, icon(node), span("name", node.name), span("size", figure(node)));
   item.style.setProperty("--share", `${(100 * area(node)) / area(view.folder) || 0}%`);
@@ -138,6 +154,8 @@ list.onkeydown = (event) => {
   listKeys[event.key]();
   outline(undefined);
 };
+// Browsers limit how often an address may change, and a key that is held repeats.
+list.onkeyup = amendView;
 list.onfocus = list.onblur = list.onpointerleave = () => outline(undefined);
 
 document.onkeydown = (event) => {
@@ -179,7 +197,7 @@ byId("map").onpointerleave = (event) => {
 byId("map").onclick = (event) => {
   const node = map.nodeAt(event.offsetX, event.offsetY);
   if (node?.children) open(node);
-  else if (node?.parent === view.folder) entries.choose(node);
+  else if (node?.parent === view.folder) choose(node);
   else if (node) open(lineage(node)[lineage(view.folder).length]);
   list.focus({ preventScroll: true });
 };
@@ -189,7 +207,13 @@ addEventListener("click", (event) => event.detail > 1 && event.stopPropagation()
 byId("colouring").onchange = (event) => go({ colouring: event.target.value });
 byId("exact").onchange = (event) => go({ isExact: event.target.checked });
 
-onpopstate = () => show(viewOfAddress(), view.folder);
+function showAddress() {
+  const addressed = viewOfAddress(), entry = entryOfAddress(addressed.folder);
+  show(addressed, entry);
+  if (entry) list.focus({ preventScroll: true });
+}
+
+onpopstate = showAddress;
 matchMedia("(prefers-color-scheme: dark)").onchange = () => {
   readTheme();
   show({}, entries.chosen);
@@ -198,5 +222,8 @@ matchMedia("(prefers-color-scheme: dark)").onchange = () => {
 document.body.classList.toggle("has-earlier", hasEarlier);
 byId("patches").hidden = !packs.some((pack) => pack.patch);
 readTheme();
-show(viewOfAddress());
+byId("warnings").append(
+  data.failure ? element("li", { className: "up" }, `Failed: ${data.failure}.`) : "",
+  ...data.warnings.map((warning) => element("li", {}, warning)));
+showAddress();
 new ResizeObserver(drawMap).observe(byId("stage"));

@@ -30,11 +30,14 @@ function patternTest(pattern) {
   if (pattern === "*.") return (file) => !file.type;
   try {
     const expression = patternToRegExp(pattern);
-    return (file) => expression.test(pattern.startsWith(file.pack.key) ? file.key : file.key.slice(file.pack.key.length));
+    return (file) => expression.test(file.key) || (pattern.startsWith(file.pack.key) && expression.test(file.pack.key + file.key));
   } catch {
     return () => false; // a range such as [z-a]
   }
 }
+
+// A pack's name counts only in full, or "ore" would find all that is in a .fores.
+const isPartOfPath = (word, { pack, key }) => key.includes(word) || (`${word}/`.startsWith(pack.key) && (pack.key + key).startsWith(word));
 
 // Each word must be a part of the path, or a pattern that matches it. The whole
 // query may be one pattern too, as names can have spaces.
@@ -43,5 +46,5 @@ function matcher(query) {
   if (!query) return () => true;
   const words = query.match(/(?:\{[^}]*|\[[^\]]*|\S)+/g).map((word) => [word, patternTest(word)]);
   const matchesWhole = words.length > 1 ? patternTest(query) : () => false;
-  return (file) => words.every(([word, matches]) => file.key.includes(word) || matches(file)) || matchesWhole(file);
+  return (file) => words.every(([word, matches]) => isPartOfPath(word, file) || matches(file)) || matchesWhole(file) || isPartOfPath(query, file);
 }

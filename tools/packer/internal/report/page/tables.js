@@ -23,9 +23,11 @@ function showTable(id, note, rows, columns) {
   more.onclick = () => {
     const next = body.rows.length;
     addRows(MORE_ROWS);
+    view.rows.set(id, body.rows.length);
+    amendView();
     body.rows[next].querySelector("button")?.focus();
   };
-  addRows(FIRST_ROWS);
+  addRows(Math.max(view.rows.get(id) ?? 0, FIRST_ROWS));
   const headings = Object.keys(columns).map((heading) => element("th", { scope: "col" }, heading));
   section.append(element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body), more);
 }
@@ -52,7 +54,7 @@ const packLink = (pack, actions) => link(() => actions.reveal(pack.folder), span
 
 function showPacks(actions) {
   const urgency = (pack) => Math.max(budgetUsed(pack), NEAR_BUDGET);
-  showTable("packs", "Sizes as a build writes them, catalogs included.", packs.toSorted((a, b) => urgency(b) - urgency(a) || b.size - a.size), {
+  showTable("packs", "Sizes as a build writes them, with their headers and lists of files.", packs.toSorted((a, b) => urgency(b) - urgency(a) || b.size - a.size), {
     Pack: (pack) => packLink(pack, actions),
     Files: (pack) => (pack.size ? formatNumber(pack.paths.length) : span("muted", "removed")),
     Size: (pack) => sizeText(pack.size),
@@ -63,13 +65,13 @@ function showPacks(actions) {
 }
 
 function showPatches(actions) {
-  const note = "Dead bytes are on disk, but a fresh build would not have them. They count for no budget, and “packer compact” frees them.";
-  showTable("patches", note, packs.filter((pack) => pack.patch).sort((a, b) => b.dead - a.dead), {
+  const note = "A patched pack also holds older files. Everywhere else on this page it counts as a fresh build of the files that it has now.";
+  showTable("patches", note, packs.filter((pack) => pack.patch).sort((a, b) => b.onDisk - a.onDisk), {
     Pack: (pack) => packLink(pack, actions),
     Base: ({ patch }) => sizeText(patch.baseSize),
-    Patch: ({ patch }) => span("", patch.isDamaged ? span("up", "damaged, ") : "", sizeText(patch.size)),
+    Patch: ({ patch }) => span("", patch.isFaulty ? span("up", "not whole, ") : "", sizeText(patch.size)),
     "On disk": (pack) => sizeText(pack.onDisk),
-    Dead: (pack) => sizeText(pack.dead),
+    "Fresh build": (pack) => sizeText(pack.size),
   });
 }
 
@@ -120,12 +122,15 @@ function showDuplicates(inScope, actions) {
   const scope = new Set(inScope);
   const groups = duplicates.filter(({ copies }) => copies.some((copy) => scope.has(copy)));
   const note = `Equal byte for byte. Keeping one copy of each would save ${formatSize(sum(groups, (group) => group.spare))}.`;
-  const listCopies = (copies, count) => {
+  const listCopies = (group) => {
+    const { copies, id } = group, count = view.rows.get(id) ?? shownCopies;
     const list = span("copies");
     for (const copy of copies.slice(0, count)) list.append(nodeLink(copy, actions));
     if (copies.length > count) {
       const showMore = () => {
-        const longer = listCopies(copies, count + MORE_ROWS);
+        view.rows.set(id, count + MORE_ROWS);
+        amendView();
+        const longer = listCopies(group);
         list.replaceWith(longer);
         longer.children[count].focus();
       };
@@ -134,7 +139,7 @@ function showDuplicates(inScope, actions) {
     return list;
   };
   showTable("duplicates", groups.length ? note : "No file here has a copy in another pack.", groups, {
-    Copies: ({ copies }) => listCopies(copies, shownCopies),
+    Copies: listCopies,
     Content: ({ copies }) => sizeText(copies[0].size),
     Saving: ({ spare }) => sizeText(spare),
   });

@@ -1,4 +1,4 @@
-package archive
+package cli
 
 import (
 	"strings"
@@ -17,7 +17,7 @@ func TestEncodingNamed(t *testing.T) {
 		"raw":                                {"\xa4", "\xa4"},
 	} {
 		for name := range strings.FieldsSeq(names) {
-			found, err := EncodingNamed(name)
+			found, err := encodingNamed(name)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -27,7 +27,7 @@ func TestEncodingNamed(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"", "russian", "utf-16", "UTF-16LE", "ibm037"} {
-		if _, err := EncodingNamed(name); err == nil {
+		if _, err := encodingNamed(name); err == nil {
 			t.Errorf("%q passes", name)
 		}
 	}

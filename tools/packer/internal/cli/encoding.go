@@ -1,4 +1,4 @@
-package archive
+package cli
 
 import (
 	"cmp"
@@ -13,10 +13,10 @@ import (
 // windowsCodePages are those that neither index knows by Windows' number.
 var windowsCodePages = map[string]string{"cp874": "windows-874", "cp932": "shift_jis", "cp949": "euc-kr", "cp950": "big5"}
 
-// EncodingNamed returns the value of [Options.Encoding] for a code page as
+// encodingNamed returns the value of --encoding for a code page as
 // people spell it, such as "cp1251", "1251" or "windows-1251". The name "raw"
 // keeps the bytes.
-func EncodingNamed(name string) (encoding.Encoding, error) {
+func encodingNamed(name string) (encoding.Encoding, error) {
 	label := strings.ToLower(name)
 	if label == "raw" {
 		return encoding.Nop, nil
