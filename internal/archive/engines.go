@@ -16,7 +16,7 @@ func CheckEngine(extension string, files []formats.File, size int64) error {
 	switch extension = strings.ToLower(extension); extension {
 	case "pk3", "pk4": // their engines do not read ZIP64, which starts at these limits
 		if len(files) >= math.MaxUint16 && countMembers(files) >= math.MaxUint16 {
-			return fmt.Errorf("it has %d files, and the engines that load a .%s find none past %d; %s", countMembers(files), extension, math.MaxUint16-1, cure)
+			return fmt.Errorf("it has %d files, and the engines that load a .%s cannot read more than %d; %s", countMembers(files), extension, math.MaxUint16-1, cure)
 		}
 		if size >= math.MaxUint32 {
 			return fmt.Errorf("it takes %d bytes, and the engines that load a .%s need under 4 GiB; %s", size, extension, cure)
