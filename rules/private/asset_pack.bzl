@@ -156,7 +156,7 @@ def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", 
     # A macro cannot look into a select(), so the rule then picks from the whole package.
     folder = "." if type(dir) == "select" else dir
     if srcs == None:
-        found = glob_folders([folder]) | {"takes_dir": True}
+        found = glob_folders([folder], outputs = [out]) | {"takes_dir": True}
     else:
         subpackages = packages_in([folder])
         found = {"on_disk": files_among(srcs), "srcs": srcs, "subpackages": subpackages}

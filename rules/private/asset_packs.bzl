@@ -34,13 +34,13 @@ def _refuse_selects(**attributes):
                   "archive's entry of packs, srcs, exclude, shards or base. For other archives, write a second call with its own " +
                   "out_dir and target_prefix.").format(attribute))
 
-def _glob(manifest, folders, exclude):
+def _glob(manifest, folders, exclude, outputs):
     if _is_select(manifest) or _is_select(folders):
         # A macro cannot look into a select(), so the rule picks from the whole package.
-        return glob_folders(["."])
+        return glob_folders(["."], outputs = outputs)
     base = paths.dirname(manifest.name)
     patterns = [] if _is_select(exclude) else [paths.normalize(paths.join(base, pattern)) for pattern in exclude]
-    found = glob_folders([paths.join(base, folder) for folder in folders], [pattern for pattern in patterns if not pattern.startswith("../")])
+    found = glob_folders([paths.join(base, folder) for folder in folders], [pattern for pattern in patterns if not pattern.startswith("../")], outputs)
     return found | {"globbed_from": base or "."}
 
 def _base_labels(bases, targets):
@@ -92,6 +92,7 @@ def asset_packs(
         manifest = manifest,
         **(kwargs | {"visibility": ["//visibility:private"]})
     )
+    outputs = [paths.join(out_dir, file_name) for file_name in packs.keys() + [_INDEX]]
     targets = {archive: target_prefix + archive.rpartition(".")[0] for archive in packs}
     for archive, folders in packs.items():
         patterns = exclude.get(archive, [])
@@ -105,7 +106,7 @@ def asset_packs(
             exclude = patterns,
             srcs = srcs.get(archive, []),
             shards = shards.get(archive, 1),
-            **(_glob(manifest, folders, patterns) | kwargs)
+            **(_glob(manifest, folders, patterns, outputs) | kwargs)
         )
     pack_set(
         name = name,

@@ -2,6 +2,7 @@
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load(":patterns.bzl", "contains", "matches")
+load(":records.bzl", "RECORDS", "check_records")
 
 visibility("private")
 
@@ -37,9 +38,6 @@ _LITTER = [
 # Most names are cleared by these two alone.
 _LITTER_STARTS = tuple([pattern.partition("*")[0] for pattern in _LITTER if not pattern.startswith("*")])
 _LITTER_ENDS = tuple([pattern[1:] for pattern in _LITTER if pattern.startswith("*")])
-
-# `packer build` keeps a record of each file that it writes in this folder beside it.
-_RECORDS = ".packer-build"
 
 _NOT_IN_LABELS = [":", "\\", "\t", "\r", "\n"]
 
@@ -86,7 +84,7 @@ def _patterns(folder):
     return ["*"] + [name + "/**" for name in top_level() if name not in files]
 
 def _outputs_of_command(patterns):
-    records = _glob([paths.join("" if pattern == "*" else pattern, _RECORDS, "*") for pattern in patterns])
+    records = _glob([paths.join("" if pattern == "*" else pattern, RECORDS, "*") for pattern in patterns])
     return {paths.join(paths.dirname(paths.dirname(record)), paths.basename(record)): True for record in records}
 
 def _refuse_bad_names(files):
@@ -117,6 +115,17 @@ def packages_in(folders):
                 packages[package] = True
     return packages.keys()
 
+def _assets_and_outputs(folders, exclude):
+    assets, outputs = {}, {}
+    for folder in _parts_in_package(folders):
+        patterns = _patterns(folder)
+        recorded = _outputs_of_command(patterns)
+        below = 0 if folder == "." else len(folder) + 1
+        found = [path for path in _glob(patterns, exclude = exclude) if _is_asset(path[below:])]
+        assets |= {path: True for path in found if path not in recorded}
+        outputs |= {path: True for path in found if path in recorded} if recorded else {}
+    return assets.keys(), outputs.keys()
+
 def files_in(folders, exclude = []):
     """Lists the files below some folders, without litter and without what `packer build` wrote.
 
@@ -127,13 +136,7 @@ def files_in(folders, exclude = []):
     Returns:
       Paths from the package.
     """
-    files = {}
-    for folder in _parts_in_package(folders):
-        patterns = _patterns(folder)
-        outputs = _outputs_of_command(patterns)
-        below = 0 if folder == "." else len(folder) + 1
-        files |= {path: True for path in _glob(patterns, exclude = exclude) if _is_asset(path[below:]) and path not in outputs}
-    return files.keys()
+    return _assets_and_outputs(folders, exclude)[0]
 
 def top_level():
     """Returns the names of the files and folders in the package's own folder, without litter."""
@@ -158,26 +161,27 @@ def files_among(srcs):
 
 # It declares no target.
 # buildifier: disable=unnamed-macro
-def glob_folders(folders, exclude = []):
+def glob_folders(folders, exclude = [], outputs = []):
     """Returns the values of GLOB_ATTRS for the arguments of `files_in`.
 
     Args:
       folders: As for `files_in`.
       exclude: As for `files_in`.
+      outputs: The paths of the outputs that the calling macro declares.
 
     Returns:
       A dict.
     """
-    files = files_in(folders, exclude)
+    files, skipped = _assets_and_outputs(folders, exclude)
     _refuse_bad_names(files)
     return {
-        "globbed": [":" + path if path.startswith("@") else path for path in files],
+        "globbed": [":" + path if path.startswith("@") else path for path in files] + check_records(skipped, outputs),
         "on_disk": files,
         "subpackages": packages_in(folders),
     }
 
 GLOB_ATTRS = {
-    "globbed": attr.label_list(allow_files = True, doc = "The files that the macro's glob found."),
+    "globbed": attr.label_list(allow_files = True, doc = "The files that the macro's glob found, and the check of those that it skipped."),
     "on_disk": attr.string_list(doc = "The paths of files that are meant, whatever their labels lead to."),
     "subpackages": attr.string_list(doc = "The packages at which a glob stops."),
 }

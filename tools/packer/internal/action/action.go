@@ -9,6 +9,7 @@ type Commands struct {
 	Attributes attributesCommand `cmd:"" help:"Resolve the attributes of an asset_pack."`
 	Convert    convertCommand    `cmd:"" help:"Run a converter on one file, in a folder of its own."`
 	Archive    archiveCommand    `cmd:"" help:"Write an archive or a shard of one, or join shards."`
+	Records    recordsCommand    `cmd:"" help:"Check the files that a glob took for outputs of packer build."`
 	Listing    listingCommand    `cmd:"" help:"List an archive as JSON."`
 	Report     reportCommand     `cmd:"" help:"Write the HTML report on archives."`
 	Index      indexCommand      `cmd:"" help:"Write an index."`

@@ -8,9 +8,9 @@ import (
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 )
 
-// checkUnseen judges what Bazel knows of but cannot hand over: the inputs of a
-// settings action, which are files that a target of the same name hides, and the
-// missing packages. They do no harm only if the pack would leave them out anyway.
+// checkUnseen judges what Bazel knows of but cannot hand over. The inputs in p are
+// files that a target of the same name hides, and p.missing are packages that the
+// pack was not given. They do no harm only if the pack would leave them out anyway.
 func checkUnseen(settings manifest.Pack, p *params) error {
 	var problems formats.Problems
 	a := newAssigner(settings, p.base)

@@ -117,6 +117,7 @@ func (f outFolder) removeStale(hasIndex bool) (removals []Removal, err error) {
 			continue
 		}
 		switch {
+		case f.isBase(path):
 		case r.isIntact:
 			removals, err = append(removals, Removal{Path: path}), os.Remove(path)
 		case r.Fits(path):
@@ -132,6 +133,18 @@ func (f outFolder) removeStale(hasIndex bool) (removals []Removal, err error) {
 		}
 	}
 	return removals, nil
+}
+
+// isBase reports whether the manifest lays a pack over the archive at path, which makes it an input.
+func (f outFolder) isBase(path string) bool {
+	for _, pack := range f.Manifest.Packs {
+		for _, base := range pack.Bases {
+			if !base.IsPack && disk.SameFile(path, filepath.Join(f.root(), base.Path)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // setAside moves a file to the keptFolder beside it, and replaces nothing there.
