@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/report"
@@ -46,9 +47,9 @@ func (r *run) keepOversize(out Output) error {
 }
 
 // explainOversize joins the errors of all packs that are over their budgets.
-func (r *run) explainOversize(oversize []error) error {
+func (r *run) explainOversize(oversize formats.Problems) error {
 	return fmt.Errorf("%w\nno archive was replaced; for a page that shows what grew, run: packer report %s -f %s",
-		errors.Join(oversize...), asArgument(r.folder.Out), asArgument(r.folder.Manifest.Path))
+		oversize, asArgument(r.folder.Out), asArgument(r.folder.Manifest.Path))
 }
 
 func asArgument(path string) string {

@@ -127,7 +127,7 @@ func (r *run) check() error {
 
 // stagePacks goes on past a pack that is over its budget, so as to name them all.
 func (r *run) stagePacks(ctx context.Context) error {
-	var oversize []error
+	var oversize formats.Problems
 	for i := range r.Outputs {
 		err := r.stagePack(ctx, &r.Outputs[i])
 		if errors.Is(err, errOverBudget) {
