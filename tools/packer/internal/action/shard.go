@@ -58,7 +58,8 @@ func (s step) packShard(ctx context.Context) error {
 	slices.SortFunc(entries, func(a, b formats.File) int { return strings.Compare(a.Path, b.Path) })
 	entries = slices.CompactFunc(entries, func(a, b formats.File) bool { return a.Path == b.Path })
 
-	settings.ForceNames, settings.MaxSize = true, 0
+	// Limits hold for the whole archive, so the link checks them.
+	settings.ForceNames, settings.MaxSize, settings.Extension = true, 0, ""
 	_, err = build.Job{Pack: settings, Files: entries}.Write(ctx, s.output, build.Options{Work: s.work})
 	return err
 }
