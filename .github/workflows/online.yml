@@ -47,4 +47,4 @@ jobs:
           go-version-file: go.mod
       - run: sudo apt-get update && sudo apt-get install --yes love nginx-light
       - run: bazelisk test //...
-      - run: go test -tags bazel -timeout 60m -run '^Test(Rules|Modules|Examples)$' ./tests/bazel
+      - run: go test -tags bazel -timeout 60m -run '^Test(Rules|Modules|Examples|FirstBuild)$' ./tests/bazel

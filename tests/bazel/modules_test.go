@@ -4,6 +4,7 @@ package bazel
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,27 +12,16 @@ import (
 	"testing"
 )
 
-// TestModules takes rules_pak as users do, with the packer built from source.
+const dependency = "bazel_dep(name = \"rules_pak\")\n"
+
+// TestModules takes rules_pak as users do who build the packer from source.
 func TestModules(t *testing.T) {
-	const dependency = "bazel_dep(name = \"rules_pak\")\n"
 	archive, unpacked := releaseModule(t)
-	fromArchive := fmt.Sprintf("archive_override(module_name = \"rules_pak\", urls = [%q], strip_prefix = %q)\n", "file://"+archive, filepath.Base(unpacked))
-
-	want := t.TempDir()
-	output(t, command(checkout, packer, "build", "-f", "assets/pak.yaml", "-o", want))
-
-	// buildGame builds the sample game in a module, and compares it with what the command made.
-	buildGame := func(t *testing.T, w *workspace, module string) {
-		check(t, os.CopyFS(w.dir, os.DirFS("testdata/module")))
-		check(t, os.CopyFS(filepath.Join(w.dir, "assets"), os.DirFS(filepath.Join(checkout, "assets"))))
-		w.write("MODULE.bazel", module)
-		w.bazel("build", "//:smallest", "//assets:all")
-		output(t, command(want, "sh", "-ec", `for file in *; do cmp "$file" "$0/assets/$file"; done`, w.bazel("info", "bazel-bin")))
-	}
 
 	t.Run("archive_override", func(t *testing.T) {
 		w := emptySourceWorkspace(t)
-		buildGame(t, w, dependency+fromArchive)
+		w.addSampleGame(dependency + archiveOverride(archive))
+		w.buildSampleGame()
 		w.bazel(append([]string{"build", "--nobuild"}, readPresubmit(t, unpacked).Tasks["verify_targets"].BuildTargets...)...)
 		checkOwnCompressor(t, w)
 	})
@@ -39,42 +29,82 @@ func TestModules(t *testing.T) {
 	t.Run("git_override", func(t *testing.T) {
 		commit := output(t, command(unpacked, "sh", "-ec",
 			"git init -q; git add -Af; git -c user.name=test -c user.email=test@example.com commit -qm test; git rev-parse HEAD"))
-		override := fmt.Sprintf("git_override(module_name = \"rules_pak\", remote = %q, commit = %q)\n", "file://"+unpacked, commit)
-		buildGame(t, emptySourceWorkspace(t), dependency+override)
-	})
-
-	// The first SDK in the module graph both fetches and compiles our code. It is
-	// this one for whoever lists rules_go before us.
-	t.Run("older SDK", func(t *testing.T) {
-		const version = "1.25.0"
 		w := emptySourceWorkspace(t)
-		locate := command(w.dir, "go", "env", "GOROOT")
-		locate.Env = append(locate.Environ(), "GOTOOLCHAIN=go"+version)
-		sdk := output(t, locate)
-		check(t, os.Symlink(sdk, filepath.Join(w.dir, "sdk")))
-		// The sandbox has its own /tmp, which would hide a module cache there.
-		w.write(".bazelrc", fmt.Sprintf("build --sandbox_add_mount_pair=%q\n", sdk))
-		buildGame(t, w, fmt.Sprintf(`bazel_dep(name = "rules_go", version = "0.59.0")
-go_sdk = use_extension("@rules_go//go:extensions.bzl", "go_sdk")
-go_sdk.wrap(root_file = "//:sdk/VERSION", version = %q)
-`, version)+dependency+fromArchive)
-		w.bazel("build", "//:gazelle_language")
-
-		binary := w.bazel("cquery", "--output=files", `filter("//tools/packer:packer$", deps(//:smallest))`)
-		if got := output(t, command(w.bazel("info", "execution_root"), "go", "version", binary)); !strings.Contains(got, ": go"+version) {
-			t.Errorf("the packer was not built by Go %s, but is %s", version, got)
-		}
+		w.addSampleGame(dependency + fmt.Sprintf("git_override(module_name = \"rules_pak\", remote = %q, commit = %q)\n", "file://"+unpacked, commit))
+		w.buildSampleGame()
 	})
 }
 
-// releaseModule returns the module's archive, and its folder once unpacked.
-func releaseModule(t *testing.T) (archive, unpacked string) {
-	dist := t.TempDir()
-	output(t, command(checkout, "go", "run", "./tools/release", "-o", dist, "module"))
+// TestNewestBazelWithOldestGo tries both ends at once, as each would compile
+// Go's standard library again. The first SDK in the module graph both fetches and
+// compiles our code, and it is the user's for whoever lists rules_go before us.
+func TestNewestBazelWithOldestGo(t *testing.T) {
+	t.Parallel()
+	archive, _ := releaseModule(t)
+	version := output(t, command(checkout, "go", "list", "-m", "-f", "{{.GoVersion}}"))
+	w := newWorkspace(t, newestVersion)
+	w.prepareForGo()
+	locate := command(w.dir, "go", "env", "GOROOT")
+	locate.Env = append(locate.Environ(), "GOTOOLCHAIN=go"+version)
+	sdk := output(t, locate)
+	check(t, os.Symlink(sdk, filepath.Join(w.dir, "sdk")))
+	// The sandbox has its own /tmp, which would hide a module cache there.
+	w.configure(fmt.Sprintf("build --sandbox_add_mount_pair=%q", sdk))
+	w.addSampleGame(fmt.Sprintf(`bazel_dep(name = "rules_go", version = "0.59.0")
+go_sdk = use_extension("@rules_go//go:extensions.bzl", "go_sdk")
+go_sdk.wrap(root_file = "//:sdk/VERSION", version = %q)
+`, version) + dependency + archiveOverride(archive))
+	w.buildSampleGame()
+	w.bazel("build", "//:gazelle_language")
+
+	if got := output(t, command(w.bazel("info", "execution_root"), "go", "version", w.packerOf("//:smallest"))); !strings.Contains(got, ": go"+version) {
+		t.Errorf("the packer was not built by Go %s, but is %s", version, got)
+	}
+}
+
+// archiveOverride returns the line of MODULE.bazel that takes rules_pak from a release's archive.
+func archiveOverride(archive string) string {
+	return fmt.Sprintf("archive_override(module_name = \"rules_pak\", urls = [%q], strip_prefix = %q)\n", "file://"+archive, strings.TrimSuffix(filepath.Base(archive), ".tar.gz"))
+}
+
+// addSampleGame fills the workspace with the sample game and the given MODULE.bazel.
+func (w *workspace) addSampleGame(module string) {
+	check(w.t, os.CopyFS(w.dir, os.DirFS("testdata/module")))
+	check(w.t, os.CopyFS(filepath.Join(w.dir, "assets"), os.DirFS(filepath.Join(checkout, "assets"))))
+	w.write("MODULE.bazel", module)
+}
+
+// buildSampleGame builds the sample game, and compares it with what the command makes.
+func (w *workspace) buildSampleGame() {
+	want := w.t.TempDir()
+	output(w.t, command(checkout, packer, "build", "-f", "assets/pak.yaml", "-o", want))
+	w.bazel("build", "//:smallest", "//assets:all")
+	output(w.t, command(want, "sh", "-ec", `for file in *; do cmp "$file" "$0/assets/$file"; done`, w.bazel("info", "bazel-bin")))
+}
+
+// packerOf returns the program that would pack a target, from the execution root.
+func (w *workspace) packerOf(target string, flags ...string) string {
+	var graph struct {
+		Actions []struct{ Arguments []string }
+	}
+	said := w.bazel(append([]string{"aquery", "--output=jsonproto", "mnemonic(AssetPack, " + target + ")"}, flags...)...)
+	check(w.t, json.Unmarshal([]byte(said), &graph))
+	return graph.Actions[0].Arguments[0]
+}
+
+// release runs tools/release, and returns the module's archive and what was printed.
+func release(t *testing.T, dist string, args ...string) (archive, printed string) {
+	printed = output(t, command(checkout, "go", append([]string{"run", "./tools/release", "-o", dist}, args...)...))
 	archives, err := filepath.Glob(filepath.Join(dist, "*.tar.gz"))
 	check(t, err)
-	output(t, command(dist, "tar", "xf", archives[0]))
-	return archives[0], strings.TrimSuffix(archives[0], ".tar.gz")
+	return archives[0], printed
+}
+
+// releaseModule returns the archive of a module with no prebuilt packers, and its folder once unpacked.
+func releaseModule(t *testing.T) (archive, unpacked string) {
+	archive, _ = release(t, t.TempDir(), "module")
+	output(t, command(filepath.Dir(archive), "tar", "xf", archive))
+	return archive, strings.TrimSuffix(archive, ".tar.gz")
 }
 
 // checkOwnCompressor gives the module a Go program that uses our libraries and

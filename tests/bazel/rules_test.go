@@ -22,7 +22,7 @@ func TestRules(t *testing.T) {
 
 func TestRulesOnBazel9(t *testing.T) {
 	t.Parallel()
-	w := newPrebuiltWorkspace(t, "9.0.0")
+	w := newPrebuiltWorkspace(t, newestVersion)
 	w.runScripts("rules")
 	w.runScripts("remote_execution", "EXECUTOR="+startRemoteExecutor(t))
 }

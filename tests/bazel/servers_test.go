@@ -43,21 +43,25 @@ func serve(t *testing.T, address string, server *exec.Cmd) {
 	t.Fatalf("%v does not listen on %s:\n%s", server, address, said)
 }
 
-// startRemoteCache returns the URL of an empty HTTP cache.
-func startRemoteCache(t *testing.T) string {
-	dir, address := t.TempDir(), freeAddress(t)
+// startNginx serves dir/root, which takes uploads too, and returns its URL.
+// It writes the path of each request to dir/requests.
+func startNginx(t *testing.T, dir string) string {
+	address := freeAddress(t)
 	me, err := user.Current()
 	check(t, err)
 	check(t, writeFile(filepath.Join(dir, "nginx.conf"), fmt.Sprintf(`
 daemon off; user %s; pid nginx.pid; events {}
 http {
-  access_log off;
+  log_format path $uri; access_log requests path;
   client_body_temp_path tmp; fastcgi_temp_path tmp; proxy_temp_path tmp; scgi_temp_path tmp; uwsgi_temp_path tmp;
-  server { listen %s; root cache; dav_methods PUT; create_full_put_path on; client_max_body_size 0; }
+  server { listen %s; root root; dav_methods PUT; create_full_put_path on; client_max_body_size 0; }
 }`, me.Username, address)))
 	serve(t, address, command(dir, "nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr"))
 	return "http://" + address
 }
+
+// startRemoteCache returns the URL of an empty HTTP cache.
+func startRemoteCache(t *testing.T) string { return startNginx(t, t.TempDir()) }
 
 // startRemoteExecutor returns the URL of a BuildBox server.
 func startRemoteExecutor(t *testing.T) string {

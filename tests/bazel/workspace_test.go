@@ -21,6 +21,12 @@ var (
 	scratch   string // does not
 )
 
+const (
+	newestVersion = "9.0.0" // of Bazel
+	// noCompiler is a line for a bazelrc. With it, looking for a C compiler fails the build.
+	noCompiler = "common --repo_env=CC=no-such-compiler"
+)
+
 func TestMain(m *testing.M) {
 	var err error
 	if scratch, err = os.MkdirTemp("", "bazel"); err != nil {
@@ -147,12 +153,18 @@ func (w *workspace) bazel(args ...string) string {
 	return output(w.t, w.command(w.dir, args...))
 }
 
-// newPrebuiltWorkspace makes a module that registers the packer as a prebuilt
-// toolchain, and depends on a second module, @art. Its output base starts empty.
-func newPrebuiltWorkspace(t *testing.T, version string) *workspace {
+// newWorkspace returns an empty folder with a server of its own.
+func newWorkspace(t *testing.T, version string) *workspace {
 	w := &workspace{t, t.TempDir(), version, t.TempDir()}
 	w.resetRC()
 	t.Cleanup(func() { check(t, w.close()) })
+	return w
+}
+
+// newPrebuiltWorkspace makes a module that registers the packer as a prebuilt
+// toolchain, and depends on a second module, @art. Its output base starts empty.
+func newPrebuiltWorkspace(t *testing.T, version string) *workspace {
+	w := newWorkspace(t, version)
 	check(t, os.CopyFS(w.dir, os.DirFS("testdata/workspace")))
 	check(t, os.Link(packer, filepath.Join(w.dir, "packer")))
 	w.write("MODULE.bazel", fmt.Sprintf(`
@@ -189,10 +201,13 @@ func emptySourceWorkspace(t *testing.T) *workspace {
 		w.write("MODULE.bazel", "")
 	})
 	w.resetRC()
-	w.configure("build --incompatible_strict_action_env --disk_cache=" + diskCache)
-	if strings.HasPrefix(w.version, "7.") {
-		// Without cgo, all tools share one build of the standard library.
-		w.configure("build --@@rules_go~//go/config:pure")
-	}
+	w.prepareForGo()
 	return w
+}
+
+// prepareForGo has the module compile Go as our own checkout does, so that both
+// use the same entries of the disk cache. It also takes the C compiler away.
+func (w *workspace) prepareForGo() {
+	w.configure("build --incompatible_strict_action_env --disk_cache=" + diskCache)
+	w.configure(noCompiler + " --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1")
 }

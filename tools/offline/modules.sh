@@ -11,15 +11,15 @@ make_modules() (
   debian_modules bazel_skylib=tools/skylib platforms=tools/platforms bazel_features=tools/features \
     rules_{cc,java,license,pkg,proto,python,shell}
   placeholders apple_support buildozer protobuf zlib
-  if [[ $version == 7.* ]]; then
-    need go "to build rules_go and Gazelle"
-    rules_go
-    gazelle
-    package_metadata
-  else
-    # Debian's language rules are too old for a later Bazel, so it can build no
-    # Go, and needs a prebuilt packer.
-    placeholders gazelle package_metadata rules_{cc,go,java,proto,python}
+  need go "to build rules_go and Gazelle"
+  rules_go
+  gazelle
+  package_metadata
+  if [[ $version != 7.* ]]; then
+    # Debian's language rules are too old for a later Bazel.
+    placeholders rules_{java,proto,python}
+    rules_cc
+    apple_support
   fi
 
   # Bazel refuses to override a module that nothing depends on. It always
@@ -28,7 +28,7 @@ make_modules() (
     [[ $module == protobuf ]] || echo "bazel_dep(name = \"$module\")"
   done >>protobuf/MODULE.bazel
 
-  echo 'block *' >../downloader.cfg
+  printf 'allow 127.0.0.1\nblock *\n' >../downloader.cfg
   bazelrc "$version" "$2" >../bazelrc
 )
 
@@ -96,6 +96,28 @@ def package_metadata(name, visibility = None, **_kwargs):
 BZL
 }
 
+# What rules_go loads from rules_cc, for a machine with no C++ toolchain.
+rules_cc() {
+  placeholders rules_cc
+  mkdir -p rules_cc/cc/common
+  touch rules_cc/cc/common/BUILD
+  echo 'filegroup(name = "optional_current_cc_toolchain", visibility = ["//visibility:public"])' >rules_cc/cc/BUILD
+  echo 'def cc_library(**_kwargs): pass' >rules_cc/cc/cc_library.bzl
+  printf 'def %s_cc_toolchain(*_args, **_kwargs): return None\n' find use >rules_cc/cc/find_cc_toolchain.bzl
+  echo 'cc_common = struct()' >rules_cc/cc/common/cc_common.bzl
+  echo 'CcInfo = provider()' >rules_cc/cc/common/cc_info.bzl
+}
+
+# Bazel's own tools call this one macro.
+apple_support() {
+  mkdir apple_support/xcode
+  touch apple_support/xcode/BUILD
+  cat >apple_support/xcode/xcode_config.bzl <<'BZL'
+def xcode_config(name):
+    native.filegroup(name = name, visibility = ["//visibility:public"])
+BZL
+}
+
 # bazelrc BAZEL_VERSION DIR
 bazelrc() {
   local module
@@ -103,11 +125,12 @@ bazelrc() {
     echo "common '--override_module=$module=$2/modules/$module'"
   done
   if [[ $1 == 7.* ]]; then
-    echo "common --noenable_workspace"
+    echo "common --noenable_workspace '--experimental_downloader_config=$2/downloader.cfg'"
+  else
+    echo "common '--downloader_config=$2/downloader.cfg'"
   fi
   cat <<RC
 common '--registry=file://${2// /%20}/empty-registry' --lockfile_mode=off --check_direct_dependencies=off
-common '--experimental_downloader_config=$2/downloader.cfg'
 common --repo_env=GO_REPOSITORY_USE_HOST_CACHE=1
 # The sandbox has its own /tmp, which would hide a Bazel and modules that lie there.
 build '--sandbox_add_mount_pair=$(dirname "$2")/bazel-$1/share/bazel/install' '--sandbox_add_mount_pair=$2'

@@ -2,12 +2,16 @@
 // packer for each platform, and their SHA-256 sums. The same tracked files give
 // the same bytes on any machine.
 //
-//	go run ./tools/release [-o DIR] [module | OS/ARCH]...
+//	go run ./tools/release [-o DIR] [-url URL] [module | OS/ARCH]...
+//
+// With the URL of the folder that will host these files, the module downloads
+// its packer from there. Without, it builds the packer from source.
 package main
 
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -30,8 +34,9 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("release: ")
 	out := flag.String("o", "dist", "the `folder` to write to")
+	host := flag.String("url", "", "the `URL` of the folder that will host the files; without it, the module builds its packer from source")
 	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "Usage: go run ./tools/release [-o folder] [target...]\nTargets (default: all): %s\n", strings.Join(targets, " "))
+		fmt.Fprintf(os.Stderr, "Usage: go run ./tools/release [-o folder] [-url URL] [target...]\nTargets (default: all): %s\n", strings.Join(targets, " "))
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -39,16 +44,25 @@ func main() {
 	if len(chosen) == 0 {
 		chosen = targets
 	}
-	if err := release(*out, chosen); err != nil {
+	if err := release(*out, *host, chosen); err != nil {
 		log.Fatal(err)
 	}
 }
 
 // release writes nothing until every chosen target is made.
-func release(out string, chosen []string) error {
+func release(out, host string, chosen []string) error {
 	for _, target := range chosen {
 		if !slices.Contains(targets, target) {
-			return fmt.Errorf("unknown target %q; choose from %s", target, strings.Join(targets, ", "))
+			return fmt.Errorf("unknown target %q; put flags first, and choose from %s", target, strings.Join(targets, ", "))
+		}
+	}
+	platforms, hasModule := platformsAmong(chosen), slices.Contains(chosen, moduleTarget)
+	if host != "" {
+		if !hasModule || len(platforms) == 0 {
+			return errors.New("-url writes the packers' hashes into the module, so name both module and a platform, or no target at all")
+		}
+		if err := checkHost(host); err != nil {
+			return err
 		}
 	}
 	root, err := output(exec.Command("git", "rev-parse", "--show-toplevel"))
@@ -56,20 +70,42 @@ func release(out string, chosen []string) error {
 		return fmt.Errorf("%w; run this in a Git checkout of rules_pak", err)
 	}
 	root = strings.TrimSpace(root)
+
 	files := map[string][]byte{}
-	for _, target := range chosen {
-		if target == moduleTarget {
-			files[moduleName+".tar.gz"], err = archiveCheckout(root)
-		} else {
-			goos, goarch, _ := strings.Cut(target, "/")
-			files[packerName(goos, goarch)], err = buildPacker(root, goos, goarch)
+	for _, p := range platforms {
+		if files[p.packerName()], err = buildPacker(root, p); err != nil {
+			return fmt.Errorf("%s: %w", p.packerName(), err)
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", target, err)
+	}
+	if hasModule {
+		replaced := map[string][]byte{}
+		if host != "" {
+			if replaced[prebuiltList], err = listPrebuilt(host, platforms, files); err != nil {
+				return err
+			}
+		}
+		if files[archiveName], err = archiveCheckout(root, replaced); err != nil {
+			return fmt.Errorf("%s: %w", moduleTarget, err)
 		}
 	}
 	files[sumsName] = sums(files)
-	return writeFiles(out, files)
+	if err := writeFiles(out, files); err != nil {
+		return err
+	}
+	if host != "" {
+		fmt.Print("\nOnce these are uploaded, users add to their MODULE.bazel:\n\n", dependencyLines(host, files[archiveName]))
+	}
+	return nil
+}
+
+// platformsAmong returns each chosen platform once, in the order of [targets].
+func platformsAmong(chosen []string) (platforms []platform) {
+	for _, target := range targets {
+		if goos, goarch, isPlatform := strings.Cut(target, "/"); isPlatform && slices.Contains(chosen, target) {
+			platforms = append(platforms, platform{goos, goarch})
+		}
+	}
+	return platforms
 }
 
 // sums lists the files as sha256sum would.

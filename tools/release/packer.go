@@ -12,16 +12,22 @@ import (
 
 const packerPrefix = "packer-" + version.Version + "-"
 
-func packerName(goos, goarch string) string {
-	name := packerPrefix + goos + "-" + goarch
-	if goos == "windows" {
+// A platform is a system and a CPU, by Go's names for them.
+type platform struct {
+	OS   string `json:"os"`
+	Arch string `json:"arch"`
+}
+
+func (p platform) packerName() string {
+	name := packerPrefix + p.OS + "-" + p.Arch
+	if p.OS == "windows" {
 		name += ".exe"
 	}
 	return name
 }
 
 // buildPacker returns the packer's binary for one platform.
-func buildPacker(root, goos, goarch string) ([]byte, error) {
+func buildPacker(root string, p platform) ([]byte, error) {
 	module, err := os.ReadFile(filepath.Join(root, "MODULE.bazel"))
 	if err != nil {
 		return nil, err
@@ -40,7 +46,7 @@ func buildPacker(root, goos, goarch string) ([]byte, error) {
 	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", binary, "./tools/packer")
 	build.Dir = root
 	// These override whatever the user has set that would reach the binary.
-	build.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "GOTOOLCHAIN="+sdk,
+	build.Env = append(os.Environ(), "GOOS="+p.OS, "GOARCH="+p.Arch, "GOTOOLCHAIN="+sdk,
 		"CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0", "GOEXPERIMENT=", "GOFIPS140=off", "GOFLAGS=-mod=readonly", "GOWORK=off")
 	if _, err := output(build); err != nil {
 		return nil, err

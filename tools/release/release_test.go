@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,8 +28,9 @@ func checkout(mode fs.FileMode, modified time.Time) fstest.MapFS {
 }
 
 func TestModuleIgnoresTimesAndModesOnDisk(t *testing.T) {
-	first, errFirst := archiveModule(checkout(0o600, time.Unix(1, 0)), index)
-	second, errSecond := archiveModule(checkout(0o777, time.Now()), index)
+	replaced := map[string][]byte{"bazelw": []byte("replaced")}
+	first, errFirst := archiveModule(checkout(0o600, time.Unix(1, 0)), index, replaced)
+	second, errSecond := archiveModule(checkout(0o777, time.Now()), index, replaced)
 	if err := errors.Join(errFirst, errSecond); err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +53,7 @@ func TestModuleIgnoresTimesAndModesOnDisk(t *testing.T) {
 	}
 	want := []string{
 		moduleName + "/MODULE.bazel 644 946684800 in MODULE.bazel",
-		moduleName + "/bazelw 755 946684800 in bazelw",
+		moduleName + "/bazelw 755 946684800 replaced",
 		moduleName + "/rules/меч.bzl 644 946684800 in rules/меч.bzl",
 	}
 	if !slices.Equal(got, want) {
@@ -60,7 +63,7 @@ func TestModuleIgnoresTimesAndModesOnDisk(t *testing.T) {
 
 func TestModuleRefusesLinksAndMissingFiles(t *testing.T) {
 	for line, culprit := range map[string]string{"120000 a1 0\tbazelw\x00": "bazelw", "100644 a1 0\tgone\x00": "gone"} {
-		if _, err := archiveModule(checkout(0o644, time.Time{}), line); err == nil || !strings.Contains(err.Error(), culprit) {
+		if _, err := archiveModule(checkout(0o644, time.Time{}), line, nil); err == nil || !strings.Contains(err.Error(), culprit) {
 			t.Errorf("%q: got %v, want an error about %s", line, err, culprit)
 		}
 	}
@@ -74,8 +77,53 @@ func TestSums(t *testing.T) {
 	}
 }
 
-func TestUnknownTarget(t *testing.T) {
-	if err := release(t.TempDir(), []string{"plan9/386"}); err == nil || !strings.Contains(err.Error(), "linux/amd64") {
-		t.Errorf("got %v, want the list of targets", err)
+func TestMistakesWriteNothing(t *testing.T) {
+	const host, both = "https://example.com/v1", "module linux/amd64"
+	for _, test := range []struct{ host, targets, want string }{
+		{"", "plan9/386", "linux/amd64"},
+		{"", "module -url " + host, "put flags first"},
+		{host, "module", "name both"},
+		{host, "linux/amd64", "name both"},
+		{"example.com/v1", both, "https://"},
+		{"https:/example.com", both, "https://"},
+		{host + " ", both, "https://"},
+		{host + "?token=secret", both, "every user"},
+		{"https://me:secret@example.com", both, "every user"},
+		{host + "/" + archiveName, both, "folder"},
+	} {
+		out := filepath.Join(t.TempDir(), "dist")
+		err := release(out, test.host, strings.Fields(test.targets))
+		if err == nil || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%q, %s: got %v, want an error with %q and no secret", test.host, test.targets, err, test.want)
+		}
+		if _, err := os.Stat(out); err == nil {
+			t.Errorf("%q, %s: the output folder was made", test.host, test.targets)
+		}
+	}
+}
+
+func TestPrebuiltList(t *testing.T) {
+	linux, windows := platform{"linux", "arm64"}, platform{"windows", "amd64"}
+	want := fmt.Sprintf(`[
+  {
+    "os": "linux",
+    "arch": "arm64",
+    "url": "https://example.com/v1/%[1]slinux-arm64",
+    "sha256": "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+  },
+  {
+    "os": "windows",
+    "arch": "amd64",
+    "url": "https://example.com/v1/%[1]swindows-amd64.exe",
+    "sha256": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+  }
+]`, packerPrefix)
+	// Neither the order of the arguments nor a last slash changes the module's bytes.
+	platforms := platformsAmong([]string{"windows/amd64", "module", "linux/arm64", "windows/amd64"})
+	for _, host := range []string{"https://example.com/v1", "https://example.com/v1/"} {
+		got, err := listPrebuilt(host, platforms, map[string][]byte{linux.packerName(): []byte("abc"), windows.packerName(): nil})
+		if err != nil || string(got) != want {
+			t.Errorf("%s: got %v and\n%s", host, err, got)
+		}
 	}
 }
