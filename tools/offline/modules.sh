@@ -71,6 +71,9 @@ rules_go() {
   # Whichever SDK a module asks for, it gets this machine's.
   sed -i -e 's/implementation = _go_download_sdk_impl/implementation = _go_host_sdk_impl/' \
     -e 's/fail("SDK is version .*/pass/' rules_go/go/private/sdk.bzl
+  # Our SDK gets one name, whether or not we are the root module. The disk cache
+  # then serves both with one build of Go's standard library.
+  sed -i 's/"main_" if module.is_root else module.name/module.name or "main_"/' rules_go/go/private/extensions.bzl
 }
 
 gazelle() {
