@@ -7,6 +7,6 @@
 // script_test.go adds. Each script runs in a package of its own, and all those
 // of one test share a module and its Bazel server.
 //
-// The tests that compile Go take turns on one server. Those with a prebuilt
-// packer each have their own, and run in parallel.
+// The tests that compile Go with the default Bazel take turns on one server.
+// The others each have their own, and run in parallel.
 package bazel

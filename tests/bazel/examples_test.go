@@ -40,6 +40,23 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+// TestCacheGuard looks for the flag of saved_during_build.txtar wherever people copy their settings from.
+func TestCacheGuard(t *testing.T) {
+	modules, err := filepath.Glob(filepath.Join(checkout, "examples/*/MODULE.bazel"))
+	check(t, err)
+	paths := []string{filepath.Join(checkout, ".bazelrc"), filepath.Join(checkout, "docs/remote.md")}
+	for _, module := range modules {
+		paths = append(paths, filepath.Join(filepath.Dir(module), ".bazelrc"))
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		check(t, err)
+		if !strings.Contains(string(text), "\nbuild --experimental_guard_against_concurrent_changes\n") {
+			t.Errorf("%s lets a file that is saved during a build into the cache", path)
+		}
+	}
+}
+
 func wantListing(t *testing.T, archive, want string) {
 	t.Helper()
 	if got := strings.Join(strings.Fields(output(t, command(".", packer, "list", archive))), " "); got != want {
