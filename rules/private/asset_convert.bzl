@@ -8,6 +8,9 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//rules/...")
 
+# Where the tool writes, in the temporary folder that the packer runs it in.
+_RESULTS = "bazel-out"
+
 def _as_argument(path):
     # A tool would take these for an option or a params file.
     return "./" + path if path.startswith(("-", "@")) else path
@@ -16,7 +19,7 @@ def _as_argument(path):
 def _describe(job):
     common, src, results = job
     return "conversion=" + json.encode({
-        "arguments": [argument.format(_as_argument(src.path), results[0].path, results[0].dirname) for argument in common.arguments],
+        "arguments": [argument.format(_as_argument(src.path), _RESULTS + "/" + results[0].basename, _RESULTS) for argument in common.arguments],
         "env": common.env,
         "input": src.path,
         "results": [result.path for result in results],

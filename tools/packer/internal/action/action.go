@@ -7,7 +7,6 @@ package action
 type Commands struct {
 	Settings   settingsCommand   `cmd:"" help:"Resolve the packs of a manifest."`
 	Attributes attributesCommand `cmd:"" help:"Resolve the attributes of an asset_pack."`
-	Convert    convertCommand    `cmd:"" help:"Run a converter on one file, in a folder of its own."`
 	Archive    archiveCommand    `cmd:"" help:"Write an archive or a shard of one, or join shards."`
 	Records    recordsCommand    `cmd:"" help:"Check the files that a glob took for outputs of packer build."`
 	Listing    listingCommand    `cmd:"" help:"List an archive as JSON."`

@@ -62,7 +62,7 @@ func (s step) findBase(listed []input, base manifest.Base) (int, bool) {
 	var namesakes []int
 	for i, in := range listed {
 		isCheckedIn := in.path == in.shortPath
-		if in.shortPath == path.Join(s.base, base.Path) && !(base.IsPack && isCheckedIn) {
+		if in.shortPath == path.Join(s.base, base.Path) && (!base.IsPack || !isCheckedIn) {
 			return i, true
 		}
 		if !isCheckedIn && path.Base(in.shortPath) == path.Base(base.Path) {

@@ -18,22 +18,19 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/scan"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
+	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
 
 // defaultPath is Bazel's own under --incompatible_strict_action_env. The user's
 // PATH would be part of the cache key, and so differ from machine to machine.
 const defaultPath = "/bin:/usr/bin:/usr/local/bin"
 
-// convertCommand runs a converter in a temporary folder that holds only what is
-// declared. So the tool sees the same files with and without Bazel's sandbox,
-// and whatever else it writes can be found.
-type convertCommand struct {
-	Params []string `arg:"" help:"The lines of a params file, or its path after an @."`
-}
+// resultFolder is where a tool writes. No input lies right in a folder of this name. A result's
+// real path would cost more folders to make, and a tool that records it would vary by configuration.
+const resultFolder = "bazel-out"
 
-// A conversion is the params of a [convertCommand], which are JSON because an
-// argument can hold any text. Its paths count from Bazel's working directory, and
-// are the same in the temporary folder.
+// A conversion is the params of [Convert], which are JSON because an argument can
+// hold any text. Its paths count from Bazel's working directory.
 type conversion struct {
 	Tool      string   `json:"tool"`
 	Arguments []string `json:"arguments"`
@@ -46,8 +43,26 @@ type conversion struct {
 	data []string
 }
 
-func (c *convertCommand) Run(ctx context.Context) error {
-	p, err := c.params()
+// Convert runs a converter in a temporary folder that holds only what is declared.
+// So the tool sees the same files with and without Bazel's sandbox, and whatever
+// else it writes can be found.
+//
+// Args are the lines of a params file, or its path after an @. It returns an exit code.
+func Convert(args []string) int {
+	if err := convert(args); err != nil {
+		console.New(os.Stdout, os.Stderr).Error(err)
+		return 1
+	}
+	return 0
+}
+
+func convert(args []string) error {
+	text := strings.Join(args, "\n")
+	read := parseParams
+	if path, isFile := strings.CutPrefix(text, "@"); isFile {
+		text, read = path, loadParams
+	}
+	p, err := read(text)
 	if err != nil {
 		return err
 	}
@@ -60,33 +75,29 @@ func (c *convertCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := job.run(ctx, dir); err != nil {
+	if err := job.run(dir); err != nil {
 		return fmt.Errorf("converting %s: %w", job.Input, err)
 	}
 	return nil
 }
 
-func (c *convertCommand) params() (*params, error) {
-	if path, isFile := strings.CutPrefix(c.Params[0], "@"); isFile {
-		return loadParams(path)
-	}
-	return parseParams(strings.Join(c.Params, "\n"))
-}
+// written returns where in the temporary folder the tool writes a result.
+func written(result string) string { return resultFolder + "/" + filepath.Base(result) }
 
-func (c conversion) run(ctx context.Context, dir string) error {
+func (c conversion) run(dir string) error {
 	input, err := scan.File("", c.Input)
 	if err != nil {
 		return err
 	}
 	// The result would no longer show that it came through a link to a secret.
-	if err := build.CheckLinks(ctx, []formats.File{input}, 1); err != nil {
+	if err := build.CheckLinks(context.Background(), []formats.File{input}, 1); err != nil {
 		return err
 	}
 	given, err := c.furnish(dir)
 	if err != nil {
 		return err
 	}
-	if err := c.runTool(ctx, dir); err != nil {
+	if err := c.runTool(dir); err != nil {
 		return err
 	}
 	if err := c.checkWritten(dir, given); err != nil {
@@ -94,7 +105,7 @@ func (c conversion) run(ctx context.Context, dir string) error {
 	}
 	// A copy, since the folder may be on another disk, and a result may be a link into it.
 	for _, result := range c.Results {
-		if err := copyFile(filepath.Join(dir, result), result); err != nil {
+		if err := copyFile(filepath.Join(dir, written(result)), result); err != nil {
 			return err
 		}
 	}
@@ -109,7 +120,7 @@ func (c conversion) furnish(dir string) (map[string]bool, error) {
 			paths = append(paths, c.Tool+suffix)
 		}
 	}
-	for _, path := range slices.Concat(paths, c.Results) {
+	for _, path := range append(paths, written(c.Results[0])) {
 		if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, path)), 0o777); err != nil {
 			return nil, err
 		}
@@ -133,13 +144,13 @@ func (c conversion) furnish(dir string) (map[string]bool, error) {
 	return given, nil
 }
 
-func (c conversion) runTool(ctx context.Context, dir string) error {
+func (c conversion) runTool(dir string) error {
 	// The dot keeps a tool at the repository's root from being looked up on PATH.
-	tool := exec.CommandContext(ctx, "."+string(filepath.Separator)+filepath.FromSlash(c.Tool), c.Arguments...)
+	tool := exec.Command("."+string(filepath.Separator)+filepath.FromSlash(c.Tool), c.Arguments...)
 	tool.Dir, tool.Stdout, tool.Stderr = dir, os.Stdout, os.Stderr
 	tool.Env = slices.Concat(tool.Environ(), []string{"PATH=" + defaultPath}, c.Env)
 	if c.Stdout {
-		printed, err := os.Create(filepath.Join(dir, c.Results[0]))
+		printed, err := os.Create(filepath.Join(dir, written(c.Results[0])))
 		if err != nil {
 			return err
 		}
@@ -156,11 +167,12 @@ func (c conversion) runTool(ctx context.Context, dir string) error {
 	return err
 }
 
-// checkWritten demands that the tool has written its results, and nothing else.
-func (c conversion) checkWritten(dir string, given map[string]bool) error {
+// checkWritten demands that the tool has written its results, and nothing else but what is expected there.
+func (c conversion) checkWritten(dir string, expected map[string]bool) error {
 	var problems formats.Problems
 	for _, result := range c.Results {
-		if info, err := os.Stat(filepath.Join(dir, result)); err != nil || info.IsDir() {
+		expected[written(result)] = true
+		if info, err := os.Stat(filepath.Join(dir, written(result))); err != nil || info.IsDir() {
 			problems.Addf("the tool did not write the file %s; check its arguments or, if it prints its result, set stdout = True", filepath.Base(result))
 		}
 	}
@@ -168,10 +180,10 @@ func (c conversion) checkWritten(dir string, given map[string]bool) error {
 		switch {
 		case err != nil:
 			return err
-		case given[path] && entry.IsDir():
+		case expected[path] && entry.IsDir():
 			return fs.SkipDir
-		case !given[path] && !entry.IsDir() && !slices.Contains(c.Results, path):
-			problems.Addf("the tool left %s, which would be lost; %s", path, c.cureFor(path))
+		case !expected[path] && !entry.IsDir():
+			problems.Addf("the tool left %s, which would be lost; %s", strings.TrimPrefix(path, resultFolder+"/"), c.cureFor(path))
 		}
 		return nil
 	})
@@ -180,7 +192,7 @@ func (c conversion) checkWritten(dir string, given map[string]bool) error {
 
 func (c conversion) cureFor(leftover string) string {
 	stem := func(path string) string { return path[:len(path)-len(filepath.Ext(path))] }
-	if extension := filepath.Ext(leftover); extension != "" && stem(leftover) == stem(c.Results[0]) {
+	if extension := filepath.Ext(leftover); extension != "" && stem(leftover) == stem(written(c.Results[0])) {
 		return fmt.Sprintf("add %q to extra_extensions, or tell the tool not to write it", extension[1:])
 	}
 	return "tell the tool not to write it, or to write it beside {out} under an extension from extra_extensions"
