@@ -26,7 +26,7 @@ func (s step) leaveOutBases(ctx context.Context, files []formats.File) ([]format
 		hasPatch := slices.ContainsFunc(s.bases, func(other input) bool { return other.path == fores.PatchPath(in.path) })
 		opened, err := archive.Open(in.path, archive.Options{NoPatch: !hasPatch})
 		if err != nil {
-			return nil, build.Blame(s.pack, fmt.Errorf("base: %w", err))
+			return nil, build.Blame(s.pack, fmt.Errorf("base: %w", in.explainShadowed(err)))
 		}
 		defer opened.Close()
 		bases = append(bases, opened)

@@ -16,7 +16,6 @@ import (
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/scan"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/build"
 	"github.com/rules-pak/rules_pak/tools/packer/internal/console"
 )
@@ -70,12 +69,12 @@ func convert(args []string) error {
 	if err := json.Unmarshal([]byte(p.conversion), &job); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "convert")
+	root, err := os.MkdirTemp("", "convert")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	if err := job.run(dir); err != nil {
+	defer os.RemoveAll(root)
+	if err := job.run(root); err != nil {
 		return fmt.Errorf("converting %s: %w", job.Input, err)
 	}
 	return nil
@@ -84,14 +83,19 @@ func convert(args []string) error {
 // written returns where in the temporary folder the tool writes a result.
 func written(result string) string { return resultFolder + "/" + filepath.Base(result) }
 
-func (c conversion) run(dir string) error {
-	input, err := scan.File("", c.Input)
+func (c conversion) run(root string) error {
+	file, err := atPath(c.Input).stat()
 	if err != nil {
 		return err
 	}
 	// The result would no longer show that it came through a link to a secret.
-	if err := build.CheckLinks(context.Background(), []formats.File{input}, 1); err != nil {
+	if err := build.CheckLinks(context.Background(), []formats.File{file}, 1); err != nil {
 		return err
+	}
+	// With --experimental_sibling_repository_layout, other repositories lie beside the working directory.
+	dir := root
+	if slices.ContainsFunc(c.readable(), func(path string) bool { return strings.HasPrefix(path, "../") }) {
+		dir = filepath.Join(root, "_main")
 	}
 	given, err := c.furnish(dir)
 	if err != nil {
@@ -100,7 +104,7 @@ func (c conversion) run(dir string) error {
 	if err := c.runTool(dir); err != nil {
 		return err
 	}
-	if err := c.checkWritten(dir, given); err != nil {
+	if err := c.checkWritten(root, dir, given); err != nil {
 		return err
 	}
 	// A copy, since the folder may be on another disk, and a result may be a link into it.
@@ -112,9 +116,11 @@ func (c conversion) run(dir string) error {
 	return nil
 }
 
+func (c conversion) readable() []string { return slices.Concat([]string{c.Input, c.Tool}, c.data) }
+
 // furnish puts in dir all that the tool may read, and returns those paths.
 func (c conversion) furnish(dir string) (map[string]bool, error) {
-	paths := slices.Concat([]string{c.Input, c.Tool}, c.data)
+	paths := c.readable()
 	for _, suffix := range []string{".runfiles", ".runfiles_manifest", ".repo_mapping"} {
 		if _, err := os.Lstat(c.Tool + suffix); err == nil {
 			paths = append(paths, c.Tool+suffix)
@@ -129,6 +135,9 @@ func (c conversion) furnish(dir string) (map[string]bool, error) {
 	for _, path := range paths {
 		if given[path] {
 			continue
+		}
+		if _, err := os.Stat(path); err != nil {
+			return nil, atPath(path).explainShadowed(err)
 		}
 		bring := link
 		// Through a link, a tool could change its input or find the files beside it.
@@ -167,8 +176,9 @@ func (c conversion) runTool(dir string) error {
 	return err
 }
 
-// checkWritten demands that the tool has written its results, and nothing else but what is expected there.
-func (c conversion) checkWritten(dir string, expected map[string]bool) error {
+// checkWritten demands that the tool, run in dir, has written its results, and that
+// root holds no other file but the expected ones.
+func (c conversion) checkWritten(root, dir string, expected map[string]bool) error {
 	var problems formats.Problems
 	for _, result := range c.Results {
 		expected[written(result)] = true
@@ -176,8 +186,9 @@ func (c conversion) checkWritten(dir string, expected map[string]bool) error {
 			problems.Addf("the tool did not write the file %s; check its arguments or, if it prints its result, set stdout = True", filepath.Base(result))
 		}
 	}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		path, _ = filepath.Rel(dir, path) // both start with root
+		switch path = filepath.ToSlash(path); {
 		case err != nil:
 			return err
 		case expected[path] && entry.IsDir():
@@ -193,7 +204,7 @@ func (c conversion) checkWritten(dir string, expected map[string]bool) error {
 func (c conversion) cureFor(leftover string) string {
 	stem := func(path string) string { return path[:len(path)-len(filepath.Ext(path))] }
 	if extension := filepath.Ext(leftover); extension != "" && stem(leftover) == stem(written(c.Results[0])) {
-		return fmt.Sprintf("add %q to extra_extensions, or tell the tool not to write it", extension[1:])
+		return fmt.Sprintf("add %q to extra_extensions and to the manifest's \"converted\", or tell the tool not to write it", extension[1:])
 	}
 	return "tell the tool not to write it, or to write it beside {out} under an extension from extra_extensions"
 }

@@ -41,9 +41,11 @@ func (s supply) checkBuilt(settings manifest.Pack, attribute string) error {
 // find gives each source of a pack the inputs that it keeps. An input that no
 // source could have is an error, where one that a source filters out is not.
 func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (supply, error) {
-	files := make([]formats.File, len(p.inputs))
+	a := newAssigner(settings, p.base)
+	inputs := slices.DeleteFunc(p.inputs, func(in input) bool { return in.isShadowed() && a.filtersOut(in) })
+	files := make([]formats.File, len(inputs))
 	err := parallel.For(ctx, threads, len(files), func(i int) (err error) {
-		files[i], err = p.inputs[i].stat()
+		files[i], err = inputs[i].stat()
 		return err
 	})
 	if err != nil {
@@ -51,9 +53,8 @@ func find(ctx context.Context, settings manifest.Pack, p *params, threads int) (
 	}
 	scan.RefusePointers(files)
 
-	a := newAssigner(settings, p.base)
 	var problems formats.Problems
-	for i, in := range p.inputs {
+	for i, in := range inputs {
 		if err := a.assign(in, files[i]); err != nil {
 			problems = append(problems, err)
 		}
@@ -72,7 +73,7 @@ func (in input) stat() (formats.File, error) {
 				in.shortPath, path.Base(in.shortPath))
 		}
 	}
-	return file, err
+	return file, in.explainShadowed(err)
 }
 
 // place returns where the file counts as lying, as a short path.
@@ -116,6 +117,20 @@ func newAssigner(settings manifest.Pack, base string) *assigner {
 		a.filters = append(a.filters, source.Filter())
 	}
 	return a
+}
+
+// filtersOut reports whether an input lies in a folder of the pack, and no source keeps it.
+func (a *assigner) filtersOut(in input) bool {
+	place, err := in.place(a.base)
+	isHeld := false
+	for i, folder := range a.folders {
+		rest, holds := below(folder, place)
+		if holds && a.filters[i].Keeps(rest) {
+			return false
+		}
+		isHeld = isHeld || holds
+	}
+	return isHeld && err == nil
 }
 
 // assign keeps a built or moved file out of the sources that take none, since

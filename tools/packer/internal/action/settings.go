@@ -24,7 +24,7 @@ func (c *settingsCommand) Run() error {
 	}
 	m, err := manifest.Load(p.manifest)
 	if err != nil {
-		return err
+		return atPath(p.manifest).explainShadowed(err)
 	}
 	if err := buildfile.AgreeOnPacks(m, p.declared, p.selected); err != nil {
 		return err
