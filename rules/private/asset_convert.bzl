@@ -113,17 +113,19 @@ asset_convert = rule(
 The tool runs in a temporary folder that holds only its input and `data`, with or without Bazel's sandbox.
 The build fails if it leaves any file there but its results.
 
-A result lies below `NAME/` if its input is from outside this package's folder, or is built and has the same extension.""",
+A result has the path of its input, so that it lands in the same folder of the pack. Where Bazel cannot allow that, it goes
+below `NAME/`, and you place it with `asset_files`. That happens for an input from outside this package's folder, and for
+a built input that keeps its extension.""",
     attrs = {
         "arguments": attr.string_list(
             doc = """The tool's arguments. `{in}`, `{out}`, `{out_dir}` and `$(execpath LABEL)` of a label in `data` become paths.
 Without it, the tool gets `{in}` and, unless `stdout` is set, `{out}`.""",
         ),
         "data": attr.label_list(allow_files = True, doc = "Further files that the tool reads. A change to one converts all of `srcs` again."),
-        "env": attr.string_dict(doc = "The tool's environment variables. `PATH` is `/bin:/usr/bin:/usr/local/bin` unless you set it."),
+        "env": attr.string_dict(doc = "The tool's environment variables. `PATH` is `/bin:/usr/bin:/usr/local/bin` unless you set it here."),
         "extension": attr.string(mandatory = True, doc = "The extension of the results."),
         "extra_extensions": attr.string_list(doc = "The extensions of the files that the tool writes beside `{out}`, under the same name."),
-        "srcs": attr.label_list(allow_files = True, doc = "The files to convert. Litter is skipped."),
+        "srcs": attr.label_list(allow_files = True, doc = "The files to convert. Litter such as `Thumbs.db` is skipped."),
         "stdout": attr.bool(doc = "Whether what the tool prints is the result."),
         "tool": attr.label(mandatory = True, allow_files = True, executable = True, cfg = "exec", doc = "An executable file, or a target with its runfiles."),
     },

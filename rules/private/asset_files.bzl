@@ -46,13 +46,16 @@ _asset_files = rule(
 )
 
 def asset_files(name, srcs = [], dir = "", strip_prefix = "", **kwargs):
-    """Places each file at `dir`, followed by its path from the package of its label, less `strip_prefix`.
+    """Gives files another place, so that a pack can take them.
+
+    With `strip_prefix = "svg"` and `dir = "art/icons"`, the file `svg/key.svg` is packed as if it were `art/icons/key.svg`.
+    A file's path is counted from the package of its label in `srcs`.
 
     Args:
       name: The target to list in the pack's `srcs`.
       srcs: Files, tree artifacts and `asset_folder` targets.
-      dir: A folder, from the manifest or from the package of an `asset_pack`.
-      strip_prefix: Folders that every path must start with. A leading `/` is the root of the file's repository.
+      dir: The folder to put them in, relative to the manifest or, for an `asset_pack`, to its package.
+      strip_prefix: The folders to drop from the start of every path. With a leading `/`, they are counted from the root of the file's repository.
       **kwargs: Common attributes.
     """
     _asset_files(name = name, srcs = srcs, dir = dir, strip_prefix = strip_prefix, on_disk = files_among(srcs), **kwargs)

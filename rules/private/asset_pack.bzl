@@ -139,12 +139,12 @@ def asset_pack(name, out, dir = ".", srcs = None, extra_srcs = [], format = "", 
     Args:
       name: The target.
       out: The archive. Its extension chooses the format.
-      dir: The folder, from this package, whose tree becomes the archive's root.
+      dir: The folder to pack, relative to this package.
       srcs: The files to take from `dir`. Leave it out to take them all, with the checks of `asset_packs`.
       extra_srcs: The targets with files from elsewhere.
-      format: `"zip"`, for an extension of your own.
+      format: Write `"zip"` if `out` has an extension of your own.
       shards: The number of actions that compress it.
-      base: The archives that the game loads beneath this one, later ones winning. The files that they give are left out.
+      base: The archives that this one is a layer over, in the order in which the game loads them.
       **kwargs: The manifest's `allow_empty`, `converted`, `dedup`, `exclude`, `include`, `level`, `max_size`,
         `min_gain`, `names`, `prefix` and `timestamp`.
     """

@@ -67,11 +67,11 @@ def asset_packs(
       packs: For each archive's file name, all its folders, as the manifest has them.
       manifest: A file of this package.
       srcs: For an archive, the targets with files from elsewhere.
-      exclude: For an archive, `glob` patterns, from the manifest, of files that are not to be inputs.
-        The manifest must exclude them too.
+      exclude: For an archive, `glob` patterns for files whose edits should rerun nothing. They are relative to
+        the manifest, which must exclude those files too.
       shards: For a compressed archive, the number of actions that compress it.
       index: Whether the manifest has an `index`. Adds `Resources.foindex`.
-      target_prefix: Goes before the name of each archive's target.
+      target_prefix: Text to put before the name of each archive's target.
       out_dir: A folder for the outputs.
       base: For an archive, what the manifest gives as its `base`: keys of `packs`, and labels of other archives.
       **kwargs: Common attributes, for all targets.

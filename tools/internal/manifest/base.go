@@ -50,7 +50,7 @@ func (p *parser) resolveBases(m *Manifest) {
 				base.Path, base.IsPack = m.Packs[at].FileName(), true
 			} else if path.Ext(base.Path) == "" || strings.HasSuffix(base.Path, ".") {
 				_, err := m.Pack(typed.Path)
-				p.problems = append(p.problems, base.At.Errorf("base takes a pack, or the path of an archive with its extension, and %w", err))
+				p.problems = append(p.problems, base.At.Errorf("base takes a pack's name or the path of an archive, not a folder, and %w", err))
 			} else {
 				layer.exclude(base.Path)
 			}

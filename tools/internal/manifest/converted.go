@@ -65,7 +65,7 @@ func (p *parser) converted(node *yaml.Node) map[string][]string {
 		text, _ := p.text(node)
 		clean, err := cleanExtension(text)
 		if err != nil {
-			p.failf(node, "converted: %w", err)
+			p.failf(node, "converted: %w, or list several results, as in {obj: [gltf, bin]}", err)
 		}
 		return clean
 	}
