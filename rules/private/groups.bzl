@@ -76,7 +76,7 @@ def split_groups(groups, count):
 
         # Only analysis can give each action inputs of its own, so this flattens.
         for file in group.files.to_list():
-            # The extension is left out, since a file and its converted twin change together.
+            # The extension is left out, since a file and its converted result change together.
             stem = file.short_path.removesuffix(file.extension)
 
             # Similar names have similar hashes; the multiplier scatters them.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats"
@@ -27,7 +28,7 @@ type Plan struct {
 // NewPlan finds the files of every pack, and writes nothing.
 func NewPlan(ctx context.Context, checkout *Checkout, packs []manifest.Pack, threads int) (*Plan, error) {
 	plan := &Plan{make([]Job, len(packs)), checkout, time.Now()}
-	finder := &planner{checkout: checkout, threads: threads, jobs: map[string]*Job{}}
+	finder := &planner{checkout: checkout, threads: threads, jobs: map[string]*Job{}, bases: map[string]Base{}}
 	for i, p := range packs {
 		if job := finder.job(ctx, p); job != nil {
 			plan.Jobs[i] = *job
@@ -44,6 +45,7 @@ type planner struct {
 	checkout *Checkout
 	threads  int
 	jobs     map[string]*Job // by name, and nil for a pack that failed
+	bases    map[string]Base // of those jobs that have a layer
 	problems formats.Problems
 }
 
@@ -80,7 +82,10 @@ func (pl *planner) files(ctx context.Context, p manifest.Pack) ([]formats.File, 
 			if below == nil {
 				return nil, errBaseFailed
 			}
-			bases = append(bases, newPlannedBase(*below))
+			if pl.bases[below.Name] == nil {
+				pl.bases[below.Name] = newPlannedBase(*below)
+			}
+			bases = append(bases, pl.bases[below.Name])
 			continue
 		}
 		opened, err := pl.checkout.openBase(base.Path)
@@ -97,7 +102,7 @@ func (pl *planner) files(ctx context.Context, p manifest.Pack) ([]formats.File, 
 func (c *Checkout) openBase(slashPath string) (archive.Archive, error) {
 	path := filepath.Join(c.root(), slashPath)
 	for name := range c.outputs {
-		if disk.SameFile(path, filepath.Join(c.Out, name)) {
+		if strings.EqualFold(name, filepath.Base(path)) && disk.SameFile(path, filepath.Join(c.Out, name)) {
 			return nil, fmt.Errorf("a build replaces %s; to mean the pack, write its name, and otherwise keep a copy of the archive elsewhere or build into another folder", path)
 		}
 	}
