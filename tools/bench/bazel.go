@@ -48,7 +48,7 @@ FILES = glob(["in/**"])
 
 [
     asset_pack(name = name + format, srcs = FILES, dir = "in", out = name + format + "." + format, names = "force", shards = shards)
-    for name, shards in [("whole_", 1), ("sharded_", 16), ("fine_", 64)]
+    for name, shards in [("whole_", 1), ("sharded_", 16)]
     for format in ["fores", "zip"]
 ]
 
@@ -90,15 +90,14 @@ var bazelJobs = []job{
 	bazelJob("bazel-pack", []string{wesnoth, megaglest}, "", packTargets,
 		row{label: "Bazel, .fores", ours: uncached("whole_fores.fores"), peer: "pkg_zip", theirs: one(uncached("peer.zip")), target: 4},
 		row{label: "Bazel, ZIP", ours: uncached("whole_zip.zip"), peer: "pkg_zip", theirs: one(uncached("peer.zip")), target: 4},
-		row{label: "Bazel, one edit, 16 shards, .fores", ours: edited("sharded_fores.fores"), peer: "pkg_zip", theirs: one(edited("peer.zip"))},
-		row{label: "Bazel, one edit, 16 shards, ZIP", ours: edited("sharded_zip.zip"), peer: "pkg_zip", theirs: one(edited("peer.zip"))},
-		overFloor("16 shards", "sharded", "fores"), overFloor("16 shards", "sharded", "zip"),
-		overFloor("64 shards", "fine", "fores"), overFloor("64 shards", "fine", "zip"),
-		row{label: "Bazel, 16 shards over none", ours: uncached("sharded_fores.fores"), theirs: one(uncached("whole_fores.fores")), target: 1.5},
-		row{label: "Bazel, 64 shards over none", ours: uncached("fine_fores.fores"), theirs: one(uncached("whole_fores.fores"))}),
+		row{label: "Bazel, one edit, sharded .fores", ours: edited("sharded_fores.fores"), peer: "pkg_zip", theirs: one(edited("peer.zip"))},
+		row{label: "Bazel, one edit, sharded ZIP", ours: edited("sharded_zip.zip"), peer: "pkg_zip", theirs: one(edited("peer.zip"))},
+		row{label: "Bazel, one edit over a plain copy, .fores", ours: edited("sharded_fores.fores"), theirs: one(floor("fores")), target: 1.25},
+		row{label: "Bazel, one edit over a plain copy, ZIP", ours: edited("sharded_zip.zip"), theirs: one(floor("zip")), target: 1.25},
+		row{label: "Bazel, sharded over unsharded", ours: uncached("sharded_fores.fores"), theirs: one(uncached("whole_fores.fores")), target: 1.5}),
 	bazelJob("bazel-flags", []string{wesnoth, megaglest}, fastFlags, packTargets,
-		row{label: "Bazel, one edit, 64 shards and flags, .fores", ours: edited("fine_fores.fores"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10},
-		row{label: "Bazel, one edit, 64 shards and flags, ZIP", ours: edited("fine_zip.zip"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10}),
+		row{label: "Bazel, one edit, with flags, .fores", ours: edited("sharded_fores.fores"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10},
+		row{label: "Bazel, one edit, with flags, ZIP", ours: edited("sharded_zip.zip"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10}),
 	bazelJob("bazel-convert", []string{manyFolders}, "", convertTargets,
 		row{label: "`asset_convert`, each of 10 files", per: 10, ours: convert(10, deleteConverted)},
 		row{label: "Likewise, of 500", per: 500, ours: convert(500, deleteConverted)},
@@ -126,13 +125,8 @@ func edited(archive string) command {
 	return c
 }
 
-// overFloor compares an edit with the least that Bazel takes for one.
-func overFloor(label, target, format string) row {
-	floor := bazelBuild("floor_"+format, editInModule, fmt.Sprintf("cmp game/ready.%[1]s bazel-bin/game/floor_%[1]s.%[1]s", format))
-	return row{
-		label: fmt.Sprintf("Bazel, one edit over a plain copy, %s, .%s", label, format),
-		ours:  edited(fmt.Sprintf("%s_%[2]s.%[2]s", target, format)), theirs: one(floor), target: 1.25,
-	}
+func floor(format string) command {
+	return bazelBuild("floor_"+format, editInModule, fmt.Sprintf("cmp game/ready.%[1]s bazel-bin/game/floor_%[1]s.%[1]s", format))
 }
 
 func convert(files int, before string) command {
