@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/patchhead"
 )
 
 // A patch is a header and then commits, each its new payloads, a whole catalog
@@ -29,7 +30,7 @@ import (
 //	64  hash of the stored catalog
 //	72  hash of the bytes above
 const (
-	patchHeaderSize = 32
+	patchHeaderSize = patchhead.Size
 	footerSize      = 80
 	footerMagic     = "FORT"
 )
@@ -103,11 +104,6 @@ func (r *Reader) Base() *Reader {
 
 // Patch describes the patch that [Reader.WithPatch] was given.
 func (r *Reader) Patch() PatchInfo { return r.patch.PatchInfo }
-
-// EmptyPatch returns a patch for r's base that commits nothing.
-func (r *Reader) EmptyPatch() []byte {
-	return sealRecord(le.AppendUint64(le.AppendUint64(startRecord(PatchMagic), r.PackHash()), 0))
-}
 
 // regions returns where the payloads of each source may lie.
 func (r *Reader) regions() []region {

@@ -2,7 +2,6 @@ package fores
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/parallel"
+	"github.com/rules-pak/rules_pak/internal/patchhead"
 	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
@@ -36,41 +36,18 @@ func (p *PatchPlan) Apply(ctx context.Context, out formats.Output) error {
 	if p.pair.patch.Bound {
 		err = out.Truncate(p.from)
 	} else {
-		err = writeDurably(out, p.pair.EmptyPatch(), 0)
+		err = writeDurably(out, patchhead.For(p.pair.PackHash()), 0)
 	}
 	if err != nil {
 		return err
 	}
-	if p.staged == nil {
-		err = p.copyPayloads(ctx, out, p.from)
-	} else {
-		err = copyRange(ctx, out, p.from, p.staged, p.CopySize())
-	}
-	if err != nil {
+	if err := p.copyPayloads(ctx, out, p.from); err != nil {
 		return err
 	}
 	if err := writeDurably(out, p.catalog, p.commit.data().end); err != nil {
 		return err
 	}
 	return writeDurably(out, p.commit.encode(p.pair.PackHash()), p.commit.end()-footerSize)
-}
-
-// Stage copies the payloads that the plan takes from the target to scratch, and
-// checks them. Apply then reads them there, so the target may be closed, and a
-// fault in it shows before anything is changed.
-func (p *PatchPlan) Stage(ctx context.Context, scratch formats.Output) error {
-	if err := p.copyPayloads(ctx, scratch, 0); err != nil {
-		return err
-	}
-	p.staged = scratch
-	return nil
-}
-
-// StageProven is [PatchPlan.Stage] for a target whose payloads the caller has
-// proven by other means, such as a signed sum. It decodes nothing.
-func (p *PatchPlan) StageProven(ctx context.Context, scratch formats.Output) error {
-	p.staged = scratch
-	return copyRange(ctx, scratch, 0, compose(p.copies), p.CopySize())
 }
 
 // confirm checks that out has the size, the header and the commit that were
@@ -80,7 +57,7 @@ func (p *PatchPlan) confirm(out io.ReaderAt) error {
 	var size int64
 	var header, footer []byte
 	if patch.Bound {
-		size, header = patch.Size, p.pair.EmptyPatch()
+		size, header = patch.Size, patchhead.For(p.pair.PackHash())
 	}
 	if patch.Committed > 0 {
 		footer = patch.commit.encode(p.pair.PackHash())
@@ -96,21 +73,6 @@ func (p *PatchPlan) confirm(out io.ReaderAt) error {
 	}
 	if !bytes.Equal(gotHeader, header) || !bytes.Equal(gotFooter, footer) || int64(len(aroundEnd)) != min(size, 1) {
 		return ErrChanged
-	}
-	return nil
-}
-
-// copyRange writes the first size bytes of from to out, at offset.
-func copyRange(ctx context.Context, out io.WriterAt, offset int64, from io.ReaderAt, size int64) error {
-	buf := make([]byte, min(size, maxRunSize))
-	for done := int64(0); done < size; done += int64(len(buf)) {
-		buf = buf[:min(size-done, maxRunSize)]
-		if err := cmp.Or(ctx.Err(), unpack.ReadFull(from, buf, done)); err != nil {
-			return err
-		}
-		if _, err := out.WriteAt(buf, offset+done); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package fores
 
 import (
+	"context"
 	"io"
 	"sort"
 
@@ -8,10 +9,22 @@ import (
 	"github.com/rules-pak/rules_pak/internal/unpack"
 )
 
-// Compose returns a view of resources from any number of packs, as the target of
-// [PlanPatch]. They must be in the order of their paths, which the caller may
-// have changed. The view has no file of its own, and so no PackHash to verify.
-func Compose(resources []Resource) (*Reader, error) {
+// PlanPatchOf is [PlanPatch] for a target that no one pack holds: its resources may
+// come from any packs, the pair among them. They must be in the order of their
+// paths, which the caller may have changed.
+//
+// Those that the pair lacks are checked as they are copied. The others are only
+// compared, so a resource of the pair that stands for itself is taken to be intact.
+func PlanPatchOf(ctx context.Context, pair *Reader, resources []Resource, options PatchOptions) (*PatchPlan, error) {
+	target, err := viewOf(resources)
+	if err != nil {
+		return nil, blameTarget(err)
+	}
+	return PlanPatch(ctx, pair, target, options)
+}
+
+// viewOf returns a reader that has no file of its own, and so no PackHash to verify.
+func viewOf(resources []Resource) (*Reader, error) {
 	whole := compose(resources)
 	entries := make([]Entry, len(resources))
 	for i := range resources {

@@ -2,7 +2,6 @@ package fores
 
 import (
 	"context"
-	"io"
 	"slices"
 
 	"github.com/rules-pak/rules_pak/internal/fnv"
@@ -12,15 +11,11 @@ import (
 type PatchOptions struct {
 	// Compression is that of the new catalog. Payloads keep the target's.
 	Compression
-	// RemoteTarget is for a target that is costly to read: only the payloads
-	// that the pair lacks are fetched. Equal hash and size then have to pass
-	// for equal bytes, so a file replaced by its FNV collision goes unnoticed.
-	RemoteTarget bool
 	// Threads is the number of goroutines to use; 0 means one for each CPU.
 	Threads int
 }
 
-// DefaultPatchOptions returns the engine's settings, for a local target.
+// DefaultPatchOptions returns the engine's settings.
 func DefaultPatchOptions() PatchOptions { return PatchOptions{Compression: DefaultCompression()} }
 
 // A PatchPlan is the commit that takes a pair to a target. Making it writes
@@ -29,9 +24,8 @@ type PatchPlan struct {
 	pair    *Reader
 	threads int
 
-	copies  []Resource  // of the target, in the order of their places
-	from    int64       // where the first of them goes
-	staged  io.ReaderAt // has them end to end and checked, after [PatchPlan.Stage]
+	copies  []Resource // of the target, in the order of their places
+	from    int64      // where the first of them goes
 	catalog []byte
 	commit  footer // zero if the pair is current
 }
@@ -145,7 +139,7 @@ func (p *planner) isCurrent(ctx context.Context) (bool, error) {
 	}
 	intact := make([]bool, len(distinct))
 	err := p.each(ctx, len(distinct), func(job int) (err error) {
-		intact[job], err = p.holds(ctx, p.pair.At(distinct[job]), p.target.At(distinct[job]))
+		intact[job], err = holds(ctx, p.pair.At(distinct[job]), p.target.At(distinct[job]))
 		return err
 	})
 	return !slices.Contains(intact, false), err
@@ -175,7 +169,7 @@ func (p *planner) place(ctx context.Context) (entries []Entry, copies []Resource
 			earlier, copied := firstCopied[wanted.contentID()]
 			if !copied {
 				firstCopied[wanted.contentID()] = i
-			} else if copied, err = p.haveEqualBytes(p.target.At(earlier), wanted); err != nil {
+			} else if copied, err = haveEqualBytes(p.target.At(earlier), wanted); err != nil {
 				return nil, nil, err
 			}
 			if copied {
@@ -219,7 +213,7 @@ func (p *planner) reuse(ctx context.Context, wanted []int, entries []Entry) erro
 			candidates = append(candidates, local)
 		}
 		for _, local := range slices.CompactFunc(candidates, func(a, b Resource) bool { return a.pathless() == b.pathless() }) {
-			usable, err := p.holds(ctx, local, resource)
+			usable, err := holds(ctx, local, resource)
 			if usable {
 				entries[wanted[job]] = local.Entry
 			}
@@ -247,7 +241,7 @@ func (p *planner) resume(ctx context.Context, copies []Resource) (kept int, err 
 	}
 	whole := make([]bool, len(left)+1)
 	err = p.each(ctx, len(left), func(i int) (err error) {
-		whole[i], err = p.holds(ctx, left[i], copies[i])
+		whole[i], err = holds(ctx, left[i], copies[i])
 		return err
 	})
 	return slices.Index(whole, false), err

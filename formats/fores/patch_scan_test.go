@@ -11,6 +11,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/fixture"
+	"github.com/rules-pak/rules_pak/internal/patchhead"
 )
 
 // A forgedFooter has the fields of a footer between its version and its seal.
@@ -127,7 +128,7 @@ func TestFalseFootersCostLinearTime(t *testing.T) {
 		}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			patch := base.EmptyPatch()
+			patch := patchhead.For(base.PackHash())
 			for len(patch) < 2<<20 {
 				patch = append(patch, test.next(uint64(len(patch)))...)
 			}
@@ -150,7 +151,7 @@ func TestFalseFootersCostLinearTime(t *testing.T) {
 func TestCatalogOverTheLimitIsRefused(t *testing.T) {
 	base := packOf(t, threeReleases()[0])
 	huge := forge(nil).with(func(f *forgery) { f.stored, f.size = make([]byte, 1<<20), fores.MaxCatalogSize+1 })
-	patch := append(base.EmptyPatch(), forgeCommit(base, 32, huge)...)
+	patch := append(patchhead.For(base.PackHash()), forgeCommit(base, 32, huge)...)
 	if _, err := base.WithPatch(bytes.NewReader(patch), int64(len(patch))); !errors.Is(err, formats.ErrTooLarge) {
 		t.Errorf("WithPatch: %v", err)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/golden"
+	"github.com/rules-pak/rules_pak/internal/patchhead"
 )
 
 // changed returns tree with changes, of which nil deletes.
@@ -105,13 +106,6 @@ func offsetOf(t *testing.T, pack *fores.Reader, path string) int64 {
 	return resource.Offset
 }
 
-func eachKindOfTarget(t *testing.T, test func(*testing.T, fores.PatchOptions)) {
-	options := fores.DefaultPatchOptions()
-	t.Run("local", func(t *testing.T) { test(t, options) })
-	options.RemoteTarget = true
-	t.Run("remote", func(t *testing.T) { test(t, options) })
-}
-
 func TestGoldenPatches(t *testing.T) {
 	releases := threeReleases()
 	for name, compression := range map[string]fores.Compression{"stored": {}, "default": fores.DefaultCompression()} {
@@ -159,45 +153,43 @@ func TestPatchCutAtEveryByte(t *testing.T) {
 	base := packOf(t, releases[0])
 	targets := []*fores.Reader{packOf(t, releases[1]), packOf(t, releases[2])}
 	whole := [][]byte{patchThrough(t, base, releases[1]), patchThrough(t, base, releases[1:]...)}
-	eachKindOfTarget(t, func(t *testing.T, options fores.PatchOptions) {
-		for cut := range len(whole[1]) {
-			commits := min(cut/len(whole[0]), 1)
-			pair := pairOf(t, base, whole[1][:cut])
-			releases[commits].Check(t, pair)
-			if damage := pair.Patch().Damage; damage != nil {
-				t.Fatalf("a cut at %d passes for %v", cut, damage)
-			}
-			resumed, plan := appended(t, base, whole[1][:cut], targets[commits], options)
-			if !bytes.Equal(resumed, whole[commits]) {
-				t.Fatalf("resuming from %d gives other bytes", cut)
-			}
-			unfinished := map[int64]int64{}
-			for r := range pairOf(t, base, resumed).All() {
-				if r.InPatch && r.Offset+r.StoredSize > int64(cut) {
-					unfinished[r.Offset] = max(unfinished[r.Offset], r.StoredSize)
-				}
-			}
-			var want int64
-			for _, size := range unfinished {
-				want += size
-			}
-			if plan.CopySize() != want {
-				t.Fatalf("resuming from %d copies %d bytes, want %d", cut, plan.CopySize(), want)
+	options := fores.DefaultPatchOptions()
+	for cut := range len(whole[1]) {
+		commits := min(cut/len(whole[0]), 1)
+		pair := pairOf(t, base, whole[1][:cut])
+		releases[commits].Check(t, pair)
+		if damage := pair.Patch().Damage; damage != nil {
+			t.Fatalf("a cut at %d passes for %v", cut, damage)
+		}
+		resumed, plan := appended(t, base, whole[1][:cut], targets[commits], options)
+		if !bytes.Equal(resumed, whole[commits]) {
+			t.Fatalf("resuming from %d gives other bytes", cut)
+		}
+		unfinished := map[int64]int64{}
+		for r := range pairOf(t, base, resumed).All() {
+			if r.InPatch && r.Offset+r.StoredSize > int64(cut) {
+				unfinished[r.Offset] = max(unfinished[r.Offset], r.StoredSize)
 			}
 		}
-	})
+		var want int64
+		for _, size := range unfinished {
+			want += size
+		}
+		if plan.CopySize() != want {
+			t.Fatalf("resuming from %d copies %d bytes, want %d", cut, plan.CopySize(), want)
+		}
+	}
 }
 
 func TestResumeKeepsNothingPastABadPayload(t *testing.T) {
 	base := packOf(t, fixture.Tree{})
 	release := fixture.Tree{"a": fixture.Noise(1, 100), "b": fixture.Noise(2, 100), "c": fixture.Noise(3, 100)}
 	whole := patchThrough(t, base, release)
-	eachKindOfTarget(t, func(t *testing.T, options fores.PatchOptions) {
-		resumed, plan := appended(t, base, flipped(whole[:32+300], 32+150), packOf(t, release), options)
-		if !bytes.Equal(resumed, whole) || plan.CopySize() != 200 {
-			t.Errorf("copied %d bytes; same result: %v", plan.CopySize(), bytes.Equal(resumed, whole))
-		}
-	})
+	options := fores.DefaultPatchOptions()
+	resumed, plan := appended(t, base, flipped(whole[:32+300], 32+150), packOf(t, release), options)
+	if !bytes.Equal(resumed, whole) || plan.CopySize() != 200 {
+		t.Errorf("copied %d bytes; same result: %v", plan.CopySize(), bytes.Equal(resumed, whole))
+	}
 }
 
 func TestEveryFlippedByteOfAPatchIsNoticed(t *testing.T) {
@@ -231,30 +223,29 @@ func TestWhatThePairHasIsNotCopied(t *testing.T) {
 	base := packOf(t, releases[0])
 	patch := patchThrough(t, base, releases[1])
 	second := releases[1]
-	eachKindOfTarget(t, func(t *testing.T, options fores.PatchOptions) {
-		for name, tree := range map[string]fixture.Tree{
-			"deletion":            changed(second, fixture.Tree{"maps/cove.map": nil}),
-			"rename in the base":  changed(second, fixture.Tree{"maps/cove.map": nil, "bay.map": second["maps/cove.map"]}),
-			"rename in the patch": changed(second, fixture.Tree{"rules.txt": nil, "law.txt": second["rules.txt"]}),
-			"going back":          releases[0],
-		} {
-			next, plan := appended(t, base, patch, packOf(t, tree), options)
-			pair := pairOf(t, base, next)
-			tree.Check(t, pair)
-			if catalogAt := le.Uint64(next[len(next)-80+24:]); plan.CopySize() != 0 || catalogAt != uint64(len(patch)) {
-				t.Errorf("%s: copied %d bytes, and the catalog is at %d", name, plan.CopySize(), catalogAt)
-			}
+	options := fores.DefaultPatchOptions()
+	for name, tree := range map[string]fixture.Tree{
+		"deletion":            changed(second, fixture.Tree{"maps/cove.map": nil}),
+		"rename in the base":  changed(second, fixture.Tree{"maps/cove.map": nil, "bay.map": second["maps/cove.map"]}),
+		"rename in the patch": changed(second, fixture.Tree{"rules.txt": nil, "law.txt": second["rules.txt"]}),
+		"going back":          releases[0],
+	} {
+		next, plan := appended(t, base, patch, packOf(t, tree), options)
+		pair := pairOf(t, base, next)
+		tree.Check(t, pair)
+		if catalogAt := le.Uint64(next[len(next)-80+24:]); plan.CopySize() != 0 || catalogAt != uint64(len(patch)) {
+			t.Errorf("%s: copied %d bytes, and the catalog is at %d", name, plan.CopySize(), catalogAt)
 		}
-		for _, level := range []int{0, 6, 9} {
-			target := mustRead(t, mustWrite(t, second, fores.Options{Compression: fores.Compression{Level: level}}))
-			if next, plan := appended(t, base, patch, target, options); !plan.Current() || !bytes.Equal(next, patch) {
-				t.Errorf("the same files at level %d append %d bytes", level, plan.WriteSize())
-			}
+	}
+	for _, level := range []int{0, 6, 9} {
+		target := mustRead(t, mustWrite(t, second, fores.Options{Compression: fores.Compression{Level: level}}))
+		if next, plan := appended(t, base, patch, target, options); !plan.Current() || !bytes.Equal(next, patch) {
+			t.Errorf("the same files at level %d append %d bytes", level, plan.WriteSize())
 		}
-		if next, _ := appended(t, base, nil, packOf(t, releases[0]), options); len(next) > 0 {
-			t.Error("an unchanged base gets a patch")
-		}
-	})
+	}
+	if next, _ := appended(t, base, nil, packOf(t, releases[0]), options); len(next) > 0 {
+		t.Error("an unchanged base gets a patch")
+	}
 }
 
 func TestCollisionsNeverServeTheOldBytes(t *testing.T) {
@@ -291,17 +282,16 @@ func TestDamagedPayloadsAreTakenFromTheTarget(t *testing.T) {
 	base := mustRead(t, flipped(pack, offsetOf(t, intact, "maps/cove.map")+9))
 	patch = flipped(patch, offsetOf(t, intact, "rules.txt"))
 	cove, _ := intact.Lookup("maps/cove.map")
-	eachKindOfTarget(t, func(t *testing.T, options fores.PatchOptions) {
-		repaired, plan := appended(t, base, patch, packOf(t, releases[1]), options)
-		releases[1].Check(t, pairOf(t, base, repaired))
-		if want := cove.StoredSize + int64(len("no diving")); plan.CopySize() != want {
-			t.Errorf("copied %d bytes, want %d", plan.CopySize(), want)
-		}
-		_, plan = appended(t, base, repaired, packOf(t, changed(releases[1], fixture.Tree{"empty": nil})), options)
-		if plan.CopySize() != 0 {
-			t.Errorf("the next release copies %d bytes again", plan.CopySize())
-		}
-	})
+	options := fores.DefaultPatchOptions()
+	repaired, plan := appended(t, base, patch, packOf(t, releases[1]), options)
+	releases[1].Check(t, pairOf(t, base, repaired))
+	if want := cove.StoredSize + int64(len("no diving")); plan.CopySize() != want {
+		t.Errorf("copied %d bytes, want %d", plan.CopySize(), want)
+	}
+	_, plan = appended(t, base, repaired, packOf(t, changed(releases[1], fixture.Tree{"empty": nil})), options)
+	if plan.CopySize() != 0 {
+		t.Errorf("the next release copies %d bytes again", plan.CopySize())
+	}
 }
 
 type metered struct {
@@ -319,25 +309,6 @@ func largeChanges() fixture.Tree {
 	return fixture.Tree{"large.ogg": fixture.Noise(4, 1<<20+9), "large.txt": append(fixture.Prose(4, 1<<20), fixture.Noise(5, 1<<20)...), "small": {1}}
 }
 
-func TestRemoteTargetGivesOnlyTheMissingPayloadsOnce(t *testing.T) {
-	first := threeReleases()[0]
-	second := changed(first, largeChanges())
-	pack := mustWrite(t, second, fores.DefaultOptions())
-	remote := &metered{ReaderAt: bytes.NewReader(pack)}
-	target, _ := fores.NewReader(remote, int64(len(pack)))
-	remote.read.Store(0)
-	patch, _ := appended(t, packOf(t, first), nil, target, fores.PatchOptions{RemoteTarget: true})
-	second.Check(t, pairOf(t, packOf(t, first), patch))
-	var want int64
-	for path := range largeChanges() {
-		resource, _ := target.Lookup(path)
-		want += resource.StoredSize
-	}
-	if got := remote.read.Load(); got != want {
-		t.Errorf("read %d bytes of the target, want %d", got, want)
-	}
-}
-
 func TestDamagedTargetIsNeverCommitted(t *testing.T) {
 	first := threeReleases()[0]
 	base, pack := packOf(t, first), mustWrite(t, changed(first, largeChanges()), fores.DefaultOptions())
@@ -347,7 +318,10 @@ func TestDamagedTargetIsNeverCommitted(t *testing.T) {
 			t.Errorf("%s: PlanPatch = %v", path, err)
 		}
 		var out formats.Buffer
-		err := mustPlan(t, base, target, fores.PatchOptions{RemoteTarget: true}).Apply(t.Context(), &out)
+		plan, err := fores.PlanPatchOf(t.Context(), base, slices.Collect(target.All()), fores.DefaultPatchOptions())
+		if err == nil {
+			err = plan.Apply(t.Context(), &out)
+		}
 		if !errors.Is(err, formats.ErrCorrupt) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: Apply = %v", path, err)
 		}
@@ -414,7 +388,7 @@ func TestPayloadsPast4GiB(t *testing.T) {
 	base := packOf(t, fixture.Tree{})
 	var patch fixture.Sparse
 	commit := forgeCommit(base, far, forge(nil))
-	_, _ = patch.WriteAt(base.EmptyPatch(), 0)
+	_, _ = patch.WriteAt(patchhead.For(base.PackHash()), 0)
 	_, _ = patch.WriteAt(commit, far)
 	size := far + int64(len(commit))
 	pair, _ := base.WithPatch(&patch, size)

@@ -8,6 +8,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
 // Compact writes the view of base through patch as one full pack at the path
@@ -18,19 +19,22 @@ func Compact(ctx context.Context, base, patch, out string, options fores.Options
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
+	defer f.unlock()
 	name := filepath.Base(out)
 	outcome := Outcome{Name: name, Action: Added}
 	if f.has(name) {
 		outcome.Action = Replaced
 	}
 	outcome.Written, err = f.replace(name, func(file disk.File) error {
-		var t target
-		defer t.close()
-		if err := t.read(location{base, patch}, true); err != nil {
+		pair, err := gamedir.OpenPair(base, patch)
+		if err != nil {
 			return err
 		}
-		if _, err := compactTo(ctx, file, t.view, options); err != nil {
+		defer pair.Close()
+		if err := gamedir.CheckWhole(pair.Patch()); err != nil {
+			return fmt.Errorf("%s: %w", patch, err)
+		}
+		if err := compactTo(ctx, file, pair.Reader, options); err != nil {
 			return fmt.Errorf("from %s: %w", base, err)
 		}
 		return nil
@@ -49,16 +53,16 @@ func Compact(ctx context.Context, base, patch, out string, options fores.Options
 	return append(outcomes, index...), err
 }
 
-func compactTo(ctx context.Context, out formats.Output, view *fores.Reader, options fores.Options) (int64, error) {
+func compactTo(ctx context.Context, out formats.Output, view *fores.Reader, options fores.Options) error {
 	options.ForceNames = true // the view has them already
 	size, err := fores.Link(ctx, out, view.Files(), options)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	copied, err := fores.NewReader(out, size)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	// The new PackHash would vouch for whatever damage was copied.
-	return size, copied.Verify(ctx, options.Work)
+	return copied.Verify(ctx, options.Work)
 }

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,12 +31,23 @@ import (
 // A watcher hears of each change to a folder just before it, and can make it fail.
 type watcher func(step string) error
 
-func watched(watch watcher) func(disk.Dir) disk.Dir {
-	return func(dir disk.Dir) disk.Dir { return watchedDir{dir, watch} }
+// updateWatched calls watch on one goroutine at a time.
+func updateWatched(ctx context.Context, dirs install.Dirs, watch watcher, change ...func(*install.Options)) ([]install.Outcome, error) {
+	var mu sync.Mutex
+	inTurn := func(step string) error {
+		mu.Lock()
+		defer mu.Unlock()
+		return watch(step)
+	}
+	options := optionsWith(change...)
+	options.Threads = 1
+	return install.Machine{Wrap: func(dir disk.Dir) disk.Dir { return watchedDir{dir, inTurn} }}.Update(ctx, dirs, options)
 }
 
 func (w watcher) do(step, name string, change func() error) error {
-	if strings.HasPrefix(name, ".packer-") && name != install.RecordName {
+	if strings.HasPrefix(filepath.ToSlash(name), disk.KeptFolder) {
+		name = "kept"
+	} else if strings.HasPrefix(name, ".packer-") && name != install.RecordName {
 		name = "temp"
 	}
 	if err := w(step + " " + name); err != nil {
@@ -64,7 +76,13 @@ func (d watchedDir) Create(name string) (disk.File, error) {
 func (d watchedDir) Edit(name string) (disk.File, error) { return d.open("open", name, d.Dir.Edit) }
 
 // Syncs do nothing: no test cuts the power, and they would take most of the time.
-func (d watchedDir) Sync() error  { return d.watch("sync folder") }
+func (d watchedDir) Sync(names ...string) error {
+	if len(names) > 0 && strings.HasSuffix(names[len(names)-1], ".staging") {
+		return d.watch("sync staged")
+	}
+	return d.watch("sync folder")
+}
+
 func (f watchedFile) Sync() error { return f.watch.do("sync", f.name, func() error { return nil }) }
 
 func (d watchedDir) Remove(name string) error {
@@ -72,6 +90,9 @@ func (d watchedDir) Remove(name string) error {
 }
 
 func (d watchedDir) Rename(from, to string) error {
+	if !strings.HasPrefix(from, ".packer-") {
+		return d.watch.do("take away", from, func() error { return d.Dir.Rename(from, to) })
+	}
 	return d.watch.do("rename to", to, func() error { return d.Dir.Rename(from, to) })
 }
 
@@ -112,36 +133,43 @@ func (f watchedFile) Truncate(size int64) error {
 func unwatched(string) error { return nil }
 
 func stepsOf(t fixture.Failer, dirs install.Dirs) (steps []string) {
-	_, err := install.UpdateThrough(context.Background(), dirs, watched(func(step string) error {
+	_, err := updateWatched(context.Background(), dirs, func(step string) error {
 		steps = append(steps, step)
 		return nil
-	}))
+	})
 	game.Must(t, err)
 	return steps
 }
 
 func TestOrderOfSteps(t *testing.T) {
-	const appending = "write P, write P, sync P, write P, sync P, sync folder, "
-	const creating = "create P, write P, sync P, "
-	const removing = "sync folder, remove P, sync folder, "
-	const staging = "create temp, write temp, "
-	placing := func(name string) string { return "rename to " + name + ", sync folder, " }
-	record, index := staging+"sync temp, "+placing(install.RecordName), staging+"sync temp, "+placing(fores.IndexName)
-	patching := func(steps string) string { return staging + record + "open temp, " + steps + index + "remove temp, " }
-	replacing := func(steps string) string { return staging + "sync temp, " + record + steps + "sync folder, " + index }
-	for name, want := range map[string]string{
-		"first patch":             patching(creating + appending),
-		"second patch":            patching("open P, truncate P, " + appending),
-		"foreign patch":           patching(removing + creating + appending),
-		"patch outgrows the pack": replacing("rename to Art.fores, " + removing),
-		"patch without base":      replacing(removing + "rename to Art.fores, "),
+	const staging, removing = "create temp, write temp, ", "sync folder, take away P, sync folder, "
+	replacing := func(name string) string { return staging + "sync temp, rename to " + name + ", sync folder, " }
+	record := replacing(install.RecordName)
+	committing := func(steps string) string {
+		return staging + "sync staged, " + record + steps + "sync folder, " + replacing(fores.IndexName) + record
+	}
+	for name, test := range map[string]struct {
+		history []int
+		lost    string
+		want    string
+	}{
+		"first patch":             {[]int{1, 2}, "", committing("rename to P, ")},
+		"second patch":            {[]int{1, 2, 3}, "", committing("rename to P, ")},
+		"patch outgrows the pack": {[]int{1, 2, 21}, "", committing("rename to Art.fores, " + removing)},
+		"patch without base":      {[]int{1, 2, 1}, "Art.fores", committing(removing + "rename to Art.fores, ")},
 	} {
-		s := situations(t)[name]
-		steps := stepsOf(t, install.Dirs{Install: lay(t, s.installed), Release: lay(t, withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, s.next)}, "Art"))})
+		dirs := install.Dirs{Install: t.TempDir()}
+		var steps []string
+		for i, n := range test.history {
+			if i == len(test.history)-1 && test.lost != "" {
+				game.Must(t, os.Remove(filepath.Join(dirs.Install, test.lost)))
+			}
+			dirs.Release = lay(t, withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, version(n))}, "Art"))
+			steps = stepsOf(t, dirs)
+		}
 		got := strings.ReplaceAll(strings.Join(steps, ", "), "Art.patch.fores", "P") + ", "
-		got = regexp.MustCompile("(write temp, )+").ReplaceAllString(got, "$1")
-		if got != want {
-			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
+		if got = regexp.MustCompile("((write|truncate) temp, )+").ReplaceAllString(got, "write temp, "); got != test.want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
 		}
 	}
 }
@@ -172,7 +200,7 @@ func newScenario(t *testing.T, situations map[string]situation) *scenario {
 		s.old[name], s.new[name] = view(dirs.Install, name), view(s.release, name)
 	}
 	s.steps = len(stepsOf(t, dirs))
-	s.finished = game.Snapshot(t, dirs.Install)
+	s.finished = gameFiles(t, dirs.Install)
 	return s
 }
 
@@ -213,11 +241,9 @@ func (s *scenario) checkRecovery(t *testing.T, dirs install.Dirs, moment string)
 			t.Fatalf("%s: %s is neither the old release nor the new", moment, name)
 		}
 	}
-	_, err := install.UpdateThrough(t.Context(), dirs, watched(unwatched))
+	_, err := updateWatched(t.Context(), dirs, unwatched)
 	game.Must(t, err)
-	files := game.Snapshot(t, dirs.Install)
-	files[install.RecordName] = s.finished[install.RecordName]
-	if !maps.EqualFunc(files, s.finished, bytes.Equal) {
+	if !maps.EqualFunc(gameFiles(t, dirs.Install), s.finished, bytes.Equal) || len(leftovers(t, dirs.Install)) > 0 {
 		t.Fatalf("%s: the next run ends otherwise than an unbroken one, with %s", moment, names(t, dirs.Install))
 	}
 }
@@ -241,13 +267,13 @@ func TestFailureAtEveryStep(t *testing.T) {
 				// A full disk fails what follows as well, a hiccup does not.
 				for _, lasting := range []bool{false, true} {
 					dirs, done, moment := s.start(t, dir), 0, ""
-					_, err := install.UpdateThrough(t.Context(), dirs, watched(func(step string) error {
+					_, err := updateWatched(t.Context(), dirs, func(step string) error {
 						if done++; done-1 == failing || lasting && moment != "" {
 							moment += step + " fails; "
 							return errInjected
 						}
 						return nil
-					}))
+					})
 					if !errors.Is(err, errInjected) {
 						t.Fatalf("%s: Update gives %v", moment, err)
 					}
@@ -258,11 +284,16 @@ func TestFailureAtEveryStep(t *testing.T) {
 	}
 }
 
-const victimVariable = "INSTALL_TEST_VICTIM"
+// With one of these set, the test program stands in for another program.
+const victimVariable, holderVariable = "INSTALL_TEST_VICTIM", "INSTALL_TEST_HOLDER"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(victimVariable) != "" {
 		beVictim(install.Dirs{Install: os.Args[1], Release: os.Args[2]}, os.Args[3])
+	}
+	if os.Getenv(holderVariable) != "" {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		return
 	}
 	os.Exit(m.Run())
 }
@@ -272,7 +303,7 @@ func TestMain(m *testing.M) {
 func beVictim(dirs install.Dirs, stepNumber string) {
 	stepsLeft, _ := strconv.Atoi(stepNumber)
 	hang := func() { _, _ = io.Copy(io.Discard, os.Stdin) }
-	_, err := install.UpdateThrough(context.Background(), dirs, watched(func(step string) error {
+	_, err := updateWatched(context.Background(), dirs, func(step string) error {
 		switch stepsLeft--; stepsLeft {
 		case -1:
 			fmt.Println(step)
@@ -280,7 +311,7 @@ func beVictim(dirs install.Dirs, stepNumber string) {
 			hang()
 		}
 		return nil
-	}))
+	})
 	fmt.Println("ended:", err)
 	hang()
 	os.Exit(1)

@@ -19,7 +19,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func ExampleUpdate() {
+func ExampleUpdateWith() {
 	ctx := context.Background()
 	dirs := install.Dirs{Install: must(os.MkdirTemp("", "game")), Release: must(os.MkdirTemp("", "release"))}
 	defer os.RemoveAll(dirs.Install)
@@ -32,7 +32,7 @@ func ExampleUpdate() {
 	}
 
 	for range 2 {
-		for _, outcome := range must(install.Update(ctx, dirs, fores.DefaultPatchOptions())) {
+		for _, outcome := range must(install.UpdateWith(ctx, dirs, install.DefaultOptions())) {
 			fmt.Println(outcome.Name, outcome.Action, outcome.Copied)
 		}
 	}

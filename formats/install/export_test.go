@@ -8,12 +8,18 @@ import (
 
 const RecordName = recordName
 
-// UpdateThrough is Update with a wrapper around the locked folder.
-func UpdateThrough(ctx context.Context, dirs Dirs, wrap func(disk.Dir) disk.Dir) ([]Outcome, error) {
-	u, err := startUpdate(ctx, dirs, DefaultOptions())
-	if err != nil {
-		return nil, err
+// A Machine stands in for the disk of a test's player. Either field may be nil.
+type Machine struct {
+	// Wrap goes around the locked folder.
+	Wrap func(disk.Dir) disk.Dir
+	Free func(path string) int64
+}
+
+// Update is UpdateWith on that machine.
+func (m Machine) Update(ctx context.Context, dirs Dirs, options Options) ([]Outcome, error) {
+	u := newUpdate(dirs, options)
+	if u.wrap = m.Wrap; m.Free != nil {
+		u.free = m.Free
 	}
-	u.Dir = wrap(u.Dir)
-	return u.finish(ctx)
+	return u.run(ctx, (*update).readRelease)
 }

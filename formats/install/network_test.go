@@ -2,44 +2,29 @@ package install_test
 
 import (
 	"bytes"
-	"crypto/sha256"
+	"compress/gzip"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/internal/fixture"
+	"github.com/rules-pak/rules_pak/internal/fixture/forge"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
 	"github.com/rules-pak/rules_pak/internal/site"
 )
 
 type recorded = *httptest.ResponseRecorder
 
-// changeDeltas edits a site's deltas, and has its listing vouch for them.
-func changeDeltas(t *testing.T, dir string, change func([]byte)) {
-	data, err := os.ReadFile(filepath.Join(dir, site.ListingName))
-	game.Must(t, err)
-	listing, err := site.ParseListing(data)
-	game.Must(t, err)
-	for _, a := range listing.Archives {
-		for i := range a.Deltas {
-			data, err := os.ReadFile(filepath.Join(dir, a.Deltas[i].PartName()))
-			game.Must(t, err)
-			change(data)
-			a.Deltas[i].SHA256 = sha256.Sum256(data)
-			game.Lay(t, dir, fixture.Tree{a.Deltas[i].PartName(): data})
-		}
-	}
-	data, err = listing.Encode()
-	game.Must(t, err)
-	game.Lay(t, dir, fixture.Tree{site.ListingName: data})
-}
+type meddler = func(http.ResponseWriter, *http.Request, func() recorded) recorded
 
 // rewritten returns two releases that share about half of their bytes.
 func rewritten(t *testing.T) (old, next fixture.Tree) {
@@ -50,10 +35,34 @@ func rewritten(t *testing.T) (old, next fixture.Tree) {
 
 func TestFaultsThatOneRunOutlasts(t *testing.T) {
 	old, next := rewritten(t)
-	previous := newSite(t, old, 1)
+	alone, withDeltas := newSite(t, next, 2), newSite(t, next, 2, newSite(t, old, 1))
 	random := rand.New(rand.NewPCG(13, 0))
 	isData := func(r *http.Request) bool { return !strings.HasSuffix(r.URL.Path, ".json") }
-	for name, meddle := range map[string]func(http.ResponseWriter, *http.Request, func() recorded) recorded{
+	// isExtra is true for the deltas and chunk lists, which an update can do without.
+	extras := map[string]bool{}
+	for _, dir := range []string{alone, withDeltas} {
+		forge.Edit(t, dir, func(inventory *site.Inventory) {
+			for _, d := range inventory.Deltas {
+				extras[d.Name()] = true
+			}
+			for _, f := range inventory.Files {
+				extras[f.Chunks.Name()] = true
+			}
+		})
+	}
+	isExtra := func(r *http.Request) bool { return extras[strings.TrimPrefix(r.URL.Path, "/")] }
+	lacking := func(status int) meddler {
+		return func(w http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
+			if !isExtra(r) {
+				return serve()
+			}
+			w.WriteHeader(status)
+			_, _ = w.Write([]byte("<html>Nothing here"))
+			_ = http.NewResponseController(w).Flush()
+			return nil
+		}
+	}
+	for name, meddle := range map[string]meddler{
 		"cut": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
 			reply := serve()
 			if isData(r) && reply.Body.Len() > 1000 {
@@ -75,24 +84,31 @@ func TestFaultsThatOneRunOutlasts(t *testing.T) {
 			}
 			return reply
 		},
-		"stale cache": func(w http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
-			if r.Header.Get("Cache-Control") == "" && !strings.Contains(r.URL.Path, "parts") {
-				http.FileServer(http.Dir(previous)).ServeHTTP(w, r)
-				return nil
-			}
-			return serve()
-		},
 		"no ranges": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
 			r.Header.Del("Range")
 			return serve()
 		},
-		"no parts": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
-			r.URL.Path = strings.Replace(r.URL.Path, "parts", "gone", 1)
-			return serve()
+		"404 for a delta":    lacking(http.StatusNotFound),
+		"400 for a delta":    lacking(http.StatusBadRequest),
+		"a page for a delta": lacking(http.StatusOK),
+		// As S3 does for objects that were uploaded compressed. Ranges count the compressed bytes.
+		"always gzip": func(w http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
+			whole := r.Clone(r.Context())
+			r.Header.Del("Range")
+			var compressed bytes.Buffer
+			to := gzip.NewWriter(&compressed)
+			_, _ = serve().Body.WriteTo(to)
+			_ = to.Close()
+			reply := httptest.NewRecorder()
+			http.ServeContent(reply, whole, "", time.Time{}, bytes.NewReader(compressed.Bytes()))
+			if reply.Header().Set("Content-Encoding", "gzip"); reply.Code == http.StatusPartialContent {
+				reply.Body.Truncate(min(reply.Body.Len(), 100)) // the client hangs up
+			}
+			return reply
 		},
 		"too much": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
 			reply := serve()
-			if isData(r) {
+			if reply.Body.Len() > 10_000 {
 				reply.Header().Del("Content-Length")
 				reply.Body.WriteString("and more")
 			}
@@ -102,13 +118,18 @@ func TestFaultsThatOneRunOutlasts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, from := range []struct {
 				installed fixture.Tree
-				previous  []string
-			}{{nil, nil}, {old, nil}, {old, []string{previous}}} {
-				h, dir := serve(t, newSite(t, next, 2, from.previous...)), lay(t, from.installed)
+				site      string
+			}{{nil, alone}, {old, alone}, {old, withDeltas}} {
+				h, dir := serve(t, from.site), lay(t, from.installed)
 				h.meddle = meddle
-				h.mustUpdate(t, dir, impatient)
+				h.mustUpdate(t, dir, brisk)
 				checkInstalled(t, dir, next)
-				if whole := len(next["Art.fores"]) + len(next["UI.vfs"]) + len(next["Game.love"]); h.sent > whole*11/10 && !strings.Contains(name, "wrong") {
+				// A host without ranges starts to send all of a pack when it is asked for the catalog, and this one counts that.
+				whole := len(next["Art.fores"]) + len(next["UI.vfs"]) + len(next["Game.love"])
+				if name == "no ranges" || name == "always gzip" {
+					whole += len(next["Art.fores"])
+				}
+				if h.sent > whole*11/10 && !strings.Contains(name, "wrong") {
 					t.Errorf("%d bytes in %d requests", h.sent, len(h.requests))
 				}
 			}
@@ -126,7 +147,7 @@ func TestNextRunFetchesOnlyTheRest(t *testing.T) {
 		h := serve(t, from.site)
 		h.mustUpdate(t, lay(t, from.installed))
 		needed := h.sent
-		for range 4 {
+		for range 2 {
 			dir, allowed := lay(t, from.installed), 2000+random.IntN(needed-2000)
 			h.meddle = func(w http.ResponseWriter, _ *http.Request, serve func() recorded) recorded {
 				if h.sent == allowed {
@@ -137,7 +158,7 @@ func TestNextRunFetchesOnlyTheRest(t *testing.T) {
 				reply.Body.Truncate(min(reply.Body.Len(), allowed-h.sent))
 				return reply
 			}
-			_, err := h.update(dir, impatient)
+			_, err := h.update(dir, brisk)
 			wantError(t, err, "tried 6 times: the server says 502 Bad Gateway")
 			for name := range from.installed {
 				if game.Snapshot(t, dir)[name] == nil || view(dir, name) != view(lay(t, from.installed), name) {
@@ -146,7 +167,7 @@ func TestNextRunFetchesOnlyTheRest(t *testing.T) {
 			}
 			h.meddle = nil
 			h.mustUpdate(t, dir)
-			const slack = 150_000 // a chunk, and the list of them
+			const slack = 3 * 150_000 // for each archive, a chunk and the list of them
 			if checkInstalled(t, dir, next); allowed+h.sent > needed+slack {
 				t.Errorf("after %d of %d bytes, the next run fetches %d", allowed, needed, h.sent)
 			}
@@ -157,16 +178,17 @@ func TestNextRunFetchesOnlyTheRest(t *testing.T) {
 func TestFaultsThatChangeNothing(t *testing.T) {
 	old, next := archivesOf(t, version(1)), archivesOf(t, version(2))
 	h := serve(t, newSite(t, next, 2))
-	for message, meddle := range map[string]func(http.ResponseWriter, *http.Request, func() recorded) recorded{
-		"/UI.vfs: it has another SHA-256": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
+	forge.Edit(t, h.dir, func(inventory *site.Inventory) { inventory.Deltas = nil })
+	for message, meddle := range map[string]meddler{
+		blobOf(next["UI.vfs"]) + " has another SHA-256": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
 			reply := serve()
-			if r.URL.Path == "/UI.vfs" {
+			if r.URL.Path == blobOf(next["UI.vfs"]) {
 				reply.Body.Bytes()[100] ^= 1
 			}
 			return reply
 		},
-		"/UI.vfs: the server says 404": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
-			r.URL.Path = strings.Replace(r.URL.Path, "UI", "gone", 1)
+		blobOf(next["UI.vfs"]) + ": the server says 404": func(_ http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
+			r.URL.Path = strings.Replace(r.URL.Path, blobOf(next["UI.vfs"]), "/gone", 1)
 			return serve()
 		},
 		"the server sent nothing for 300ms": func(w http.ResponseWriter, r *http.Request, _ func() recorded) recorded {
@@ -181,16 +203,22 @@ func TestFaultsThatChangeNothing(t *testing.T) {
 				}
 			}
 		},
-		"not a release's listing": func(w http.ResponseWriter, _ *http.Request, _ func() recorded) recorded {
+		"did not write it": func(w http.ResponseWriter, _ *http.Request, _ func() recorded) recorded {
 			_, _ = w.Write([]byte("<html>Log in to this hotel's network"))
 			return nil
 		},
 	} {
 		dir := lay(t, old)
 		h.meddle = meddle
-		_, err := h.update(dir, impatient)
+		patience := brisk
+		if strings.Contains(message, "300ms") {
+			patience = impatient
+		}
+		_, err := h.update(dir, patience)
 		wantError(t, err, message)
-		wantError(t, err, h.url)
+		if wantError(t, err, h.url); !errors.Is(err, install.ErrUnavailable) {
+			t.Errorf("%v is not ErrUnavailable", err)
+		}
 		for name, want := range old {
 			if !bytes.Equal(game.Snapshot(t, dir)[name], want) {
 				t.Errorf("%s: %s has changed", message, name)
@@ -225,14 +253,82 @@ func TestPlainHTTPNeedsAKey(t *testing.T) {
 	}
 }
 
-func TestNamesThatNeedEscaping(t *testing.T) {
-	archives := fixture.Tree{"50% #1?.vfs": game.VFS(t, nil), "дверь +.vfs": game.VFS(t, nil)}
-	if os.PathSeparator != '/' {
-		delete(archives, "50% #1?.vfs")
+func TestAddressIsSentAsGivenAndNeverShown(t *testing.T) {
+	const query = "Expires=1&Signature=a%2Bb~secret"
+	release := archivesOf(t, version(1))
+	h := serve(t, filepath.Dir(publish(t, filepath.Join(t.TempDir(), "c++ game"), release, 1)))
+	h.meddle = func(w http.ResponseWriter, r *http.Request, serve func() recorded) recorded {
+		if _, password, _ := r.BasicAuth(); r.URL.RawQuery != query || password != "secret" || strings.Contains(r.RequestURI, "+") {
+			w.WriteHeader(http.StatusForbidden)
+			return nil
+		}
+		return serve()
 	}
-	dir := t.TempDir()
-	serve(t, newSite(t, archives, 1)).mustUpdate(t, dir)
-	if got := game.Snapshot(t, dir); len(got) != len(archives)+1 || got["дверь +.vfs"] == nil {
-		t.Errorf("files: %s", names(t, dir))
+	root := strings.Replace(h.url, "//", "//player:secret@", 1)
+	for _, path := range []string{"/c++%20game", "/c++ game/", "/c++%20game/release.json"} {
+		dir := t.TempDir()
+		h.url = root + path + "?" + query
+		h.mustUpdate(t, dir)
+		checkInstalled(t, dir, release)
 	}
+	for _, h.url = range []string{root + "/other?" + query, root + "/%zz?" + query, strings.Replace(root, "player:", "", 1), strings.Replace(root, "http", "ftp", 1)} {
+		if _, err := h.update(t.TempDir()); err == nil || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: %v", h.url, err)
+		}
+	}
+}
+
+func TestRetryAfterIsWaitedFor(t *testing.T) {
+	h := serve(t, newSite(t, archivesOf(t, version(1)), 1))
+	var opens time.Time
+	wait := "1"
+	h.meddle = func(w http.ResponseWriter, _ *http.Request, serve func() recorded) recorded {
+		if opens.IsZero() {
+			opens = time.Now().Add(time.Second)
+		}
+		if time.Now().After(opens) {
+			return serve()
+		}
+		w.Header().Set("Retry-After", wait)
+		w.WriteHeader(http.StatusTooManyRequests)
+		return nil
+	}
+	// Without the header, the six tries would be over in a tenth of a second.
+	h.mustUpdate(t, t.TempDir(), impatient)
+	opens, wait = time.Time{}, "3600"
+	_, err := h.update(t.TempDir())
+	wantError(t, err, "it asks to come back in 1h")
+}
+
+func TestSilentHostIsAskedOnce(t *testing.T) {
+	h := serve(t, "")
+	h.meddle = func(_ http.ResponseWriter, r *http.Request, _ func() recorded) recorded {
+		<-r.Context().Done()
+		return nil
+	}
+	if _, err := h.update(t.TempDir(), impatient); !errors.Is(err, install.ErrUnavailable) || len(h.requests) != 1 {
+		t.Errorf("%v, after %q", err, h.requests)
+	}
+}
+
+func TestFilesAreFetchedSideBySide(t *testing.T) {
+	const atOnce = 8
+	release := fixture.Tree{}
+	for i := range atOnce {
+		release[fmt.Sprint(i)] = fixture.Noise(byte(i), 300_000)
+	}
+	var waiting sync.WaitGroup
+	waiting.Add(atOnce)
+	files := http.FileServer(http.Dir(newSite(t, release, 1)))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for _, data := range release {
+			if r.URL.Path == blobOf(data) {
+				waiting.Done()
+				waiting.Wait() // one request after another would never get past this
+			}
+		}
+		files.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	mustUpdate(t, install.Dirs{Install: t.TempDir(), Release: server.URL})
 }

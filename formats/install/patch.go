@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -15,14 +16,14 @@ import (
 // and creates it if need be. It writes nothing if the pair is current. The base
 // may lie in an APK. An index beside the patch is rebuilt.
 func Patch(ctx context.Context, base, patch string, target *fores.Reader, options fores.PatchOptions) (Outcome, error) {
-	if err := checkWhole(target.Patch()); err != nil {
+	if err := gamedir.CheckWhole(target.Patch()); err != nil {
 		return Outcome{}, fmt.Errorf("the target: %w", err)
 	}
 	f, err := lockFolder(filepath.Dir(patch))
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer f.Close()
+	defer f.unlock()
 	pair, err := gamedir.OpenPair(base, patch)
 	if err != nil {
 		return Outcome{}, err
@@ -38,8 +39,10 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 	if plan.Current() {
 		return Outcome{Name: filepath.Base(base), Action: Unchanged}, nil
 	}
-	planned, _ := pair.BaseFile.Stat() // cannot fail
-	if err := f.appendTo(ctx, filepath.Base(patch), plan, pair.Patch().Bound, base, planned); err != nil {
+	if err := confirmBase(pair.BaseFile); err != nil {
+		return Outcome{}, err
+	}
+	if err := f.appendTo(ctx, filepath.Base(patch), plan, pair.Patch().Bound); err != nil {
 		return Outcome{}, err
 	}
 	outcome := Outcome{Name: filepath.Base(base), Action: Patched, Copied: plan.CopySize(), Written: plan.WriteSize()}
@@ -50,6 +53,40 @@ func Patch(ctx context.Context, base, patch string, target *fores.Reader, option
 		_, err = f.refreshIndex(base, options.Compression)
 	}
 	return outcome, err
+}
+
+// appendTo applies plan to the patch name.
+func (f folder) appendTo(ctx context.Context, name string, plan *fores.PatchPlan, bound bool) error {
+	open := f.Edit
+	if !bound {
+		// Truncating it would harm a reader of an older base.
+		if err := f.drop(name); err != nil {
+			return err
+		}
+		open = f.Create
+	}
+	file, err := open(name)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(plan.Apply(ctx, file), file.Close()); err != nil {
+		return fmt.Errorf("%s: %w", f.Join(name), err)
+	}
+	return f.Sync()
+}
+
+// confirmBase catches a writer that ignores the lock, such as a file manager.
+func confirmBase(planned *gamedir.File) error {
+	file, err := gamedir.Open(planned.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	before, _ := planned.Stat() // cannot fail
+	if now, _ := file.Stat(); now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime()) {
+		return fmt.Errorf("%s: %w", file.Path, fores.ErrChanged)
+	}
+	return nil
 }
 
 // checkPatchOf keeps a mistyped path from costing a file, or from giving a game

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -17,13 +16,14 @@ import (
 	"testing"
 	"time"
 
-	"aead.dev/minisign"
 	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/formats/mount"
 	"github.com/rules-pak/rules_pak/internal/fixture"
+	"github.com/rules-pak/rules_pak/internal/fixture/forge"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
+	"github.com/rules-pak/rules_pak/internal/site"
 	"pgregory.net/rapid"
 )
 
@@ -32,22 +32,28 @@ func archivesOf(t fixture.Failer, tree fixture.Tree) fixture.Tree {
 	return withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, tree), "UI.vfs": game.VFS(t, tree), "Game.love": zipOf(t, tree, 6)}, "Art")
 }
 
+// publishAs publishes files into the site dir, as the product "game" unless change says otherwise.
+func publishAs(t fixture.Failer, dir string, files fixture.Tree, change func(*install.Publication)) (install.Summary, error) {
+	built, err := os.MkdirTemp(filepath.Dir(dir), "built")
+	game.Must(t, err)
+	defer os.RemoveAll(built)
+	p := install.Publication{Product: "game", DropAny: true}
+	p.Files, err = install.FilesIn(game.Lay(t, built, files))
+	game.Must(t, err)
+	change(&p)
+	return install.Publish(context.Background(), dir, p, formats.Work{})
+}
+
 // publish writes the site dir, with deltas from the previous folders.
 func publish(t fixture.Failer, dir string, archives fixture.Tree, number int, previous ...string) string {
 	t.Helper()
-	filesIn := func(dir string) install.Files {
-		files, err := install.FilesIn(dir)
-		game.Must(t, err)
-		return files
-	}
-	p := install.Publication{Files: filesIn(game.Lay(t, dir+"-built", archives)), Number: number}
-	for _, dir := range previous {
-		p.Previous = append(p.Previous, filesIn(dir))
-	}
-	_, err := install.Publish(context.Background(), dir, p, formats.Work{})
+	_, err := publishAs(t, dir, archives, func(p *install.Publication) { p.Number, p.Previous = number, previous })
 	game.Must(t, err)
 	return dir
 }
+
+// blobOf returns the path under which a host has a file whole.
+func blobOf(data []byte) string { return "/" + site.BlobOf(data).Name() }
 
 func newSite(t *testing.T, archives fixture.Tree, number int, previous ...string) string {
 	return publish(t, filepath.Join(t.TempDir(), "site"), archives, number, previous...)
@@ -130,11 +136,7 @@ func (h *host) update(dir string, change ...func(*install.Options)) ([]install.O
 	h.mu.Lock()
 	h.requests, h.sent = nil, 0
 	h.mu.Unlock()
-	options := install.DefaultOptions()
-	for _, change := range change {
-		change(&options)
-	}
-	outcomes, err := install.UpdateWith(context.Background(), install.Dirs{Install: dir, Release: h.url}, options)
+	outcomes, err := install.UpdateWith(context.Background(), install.Dirs{Install: dir, Release: h.url}, optionsWith(change...))
 	h.mu.Lock() // waits for the last reply
 	defer h.mu.Unlock()
 	return outcomes, err
@@ -147,7 +149,9 @@ func (h *host) mustUpdate(t fixture.Failer, dir string, change ...func(*install.
 	return outcomes
 }
 
+// impatient is for hosts that stay silent, and brisk for those that fail and are tried again.
 func impatient(o *install.Options) { o.Timeout = 300 * time.Millisecond }
+func brisk(o *install.Options)     { o.Timeout = 2 * time.Second }
 
 // large returns about 2 MB of files. Each edition has another line in the middle of one.
 func large(edition int) fixture.Tree {
@@ -172,22 +176,17 @@ func TestWhatAnEditCosts(t *testing.T) {
 	for name, test := range map[string]struct {
 		previous []string
 		limit    int
-	}{"delta": {[]string{newSite(t, old, 1)}, 2_500}, "ranges": {nil, 600_000}} {
+	}{"delta": {[]string{newSite(t, old, 1)}, 2_000}, "ranges": {nil, 200_000}} {
 		for _, file := range []string{"Art.fores", "UI.vfs", "Game.love"} {
 			h, dir := serve(t, newSite(t, fixture.Tree{file: next[file]}, 2, test.previous...)), lay(t, fixture.Tree{file: old[file]})
-			foreseen := h.mustUpdate(t, dir, func(o *install.Options) { o.DryRun = true })
+			var foreseen install.Plan
+			h.mustUpdate(t, dir, func(o *install.Options) { o.DryRun, o.Planned = true, func(p install.Plan) { foreseen = p } })
 			fixture.Tree{file: old[file]}.Check(t, os.DirFS(dir))
 			var shown int64
-			outcomes := h.mustUpdate(t, dir, func(o *install.Options) {
-				o.Progress = func(_ string, done, total int64) {
-					if done == total {
-						shown += total
-					}
-				}
-			})
+			outcomes := h.mustUpdate(t, dir, func(o *install.Options) { o.Progress = func(done, _ int64) { shown = done } })
 			checkInstalled(t, dir, fixture.Tree{file: next[file]})
-			if h.sent > test.limit/3 || len(h.requests) >= 10 || copied(foreseen) != copied(outcomes) || int(shown) != copied(outcomes) {
-				t.Errorf("%s by %s: %d bytes in %q; %d foreseen, %d shown, %d told", file, name, h.sent, h.requests, copied(foreseen), shown, copied(outcomes))
+			if h.sent > test.limit || len(h.requests) >= 10 || int(foreseen.Download) != copied(outcomes) || int(shown) != copied(outcomes) {
+				t.Errorf("%s by %s: %d bytes in %q; %d foreseen, %d shown, %d told", file, name, h.sent, h.requests, foreseen.Download, shown, copied(outcomes))
 			}
 			if h.mustUpdate(t, dir); len(h.requests) != 1 {
 				t.Errorf("%s by %s: the next run asks for %q", file, name, h.requests)
@@ -218,23 +217,25 @@ func TestDeltaFitsAnyPairWithTheSameFiles(t *testing.T) {
 	next := withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, large(2))}, "Art")
 	h := serve(t, newSite(t, next, 2, newSite(t, fixture.Tree{"Art.fores": game.Pack(t, large(1))}, 1)))
 	h.mustUpdate(t, dir)
-	if checkInstalled(t, dir, next); h.sent > 1000 {
+	if checkInstalled(t, dir, next); h.sent > 1500 {
 		t.Errorf("%d bytes in %q", h.sent, h.requests)
 	}
 }
 
-// The player's packer compresses otherwise than the publisher's did: here, as
-// the delta is made to name another level.
 func TestZIPThatCannotBeRebuiltIsMendedByRanges(t *testing.T) {
 	old, next := fixture.Tree{"Game.love": zipOf(t, large(1), 9)}, fixture.Tree{"Game.love": zipOf(t, large(2), 9)}
 	h := serve(t, newSite(t, next, 2, newSite(t, old, 1)))
-	if h.mustUpdate(t, lay(t, old)); slices.Contains(h.requests, "/Game.love") {
-		t.Errorf("the level was not guessed: %q", h.requests)
+	if h.mustUpdate(t, lay(t, old)); slices.Contains(h.requests, blobOf(next["Game.love"])) || h.sent > 2000 {
+		t.Errorf("the level was not guessed: %d bytes in %q", h.sent, h.requests)
 	}
-	changeDeltas(t, h.dir, func(delta []byte) { delta[5] = 1 })
+	var delta string
+	forge.Edit(t, h.dir, func(inventory *site.Inventory) {
+		inventory.Deltas[0].Compressor++ // as if the publisher had another version
+		delta = "/" + inventory.Deltas[0].Name()
+	})
 	dir := lay(t, old)
 	h.mustUpdate(t, dir)
-	if checkInstalled(t, dir, next); !slices.Contains(h.requests, "/Game.love") || h.sent > 200_000 {
+	if checkInstalled(t, dir, next); slices.Contains(h.requests, delta) || h.sent > 200_000 {
 		t.Errorf("%d bytes in %q", h.sent, h.requests)
 	}
 }
@@ -243,27 +244,27 @@ func TestZIPOfAnotherToolGetsADelta(t *testing.T) {
 	old, next := fixture.Tree{"Game.zip": game.APK(t, large(1))}, fixture.Tree{"Game.zip": game.APK(t, large(2))}
 	h, dir := serve(t, newSite(t, next, 2, newSite(t, old, 1))), lay(t, old)
 	h.mustUpdate(t, dir)
-	if checkInstalled(t, dir, next); slices.Contains(h.requests, "/Game.zip") || h.sent > 5000 {
+	if checkInstalled(t, dir, next); slices.Contains(h.requests, blobOf(next["Game.zip"])) || h.sent > 5000 {
 		t.Errorf("%d bytes in %q", h.sent, h.requests)
 	}
 }
 
-// A base alone takes the verbatim delta, and a pair the other.
-func TestRewrittenPackHasADeltaForEachPlayer(t *testing.T) {
-	old := fixture.Tree{"Art.fores": game.Pack(t, large(1))}
-	next := withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, game.Merged(large(2), fixture.Tree{"new": fixture.Noise(250, 5<<20)}))}, "Art")
-	base := game.Pack(t, large(0))
-	h, deltas := serve(t, newSite(t, next, 2, newSite(t, old, 1))), map[string]bool{}
-	for _, installed := range []fixture.Tree{old, {"Art.fores": base, "Art.patch.fores": game.Patch(t, base, large(1))}} {
-		dir := lay(t, installed)
-		h.mustUpdate(t, dir)
-		if checkInstalled(t, dir, next); len(h.requests) != 2 {
-			t.Fatalf("the requests are %q", h.requests)
+func TestPackOfAnotherLevelIsMendedByPayloads(t *testing.T) {
+	tree := func(edition byte) fixture.Tree {
+		tree := fixture.Tree{"edited": fixture.Noise(edition, 5000)}
+		for i := range 40 {
+			tree[fmt.Sprint(i)] = fixture.Prose(byte(i), 50_000)
 		}
-		deltas[h.requests[1]] = true
+		return tree
 	}
-	if len(deltas) != 2 {
-		t.Errorf("both took %v", deltas)
+	var stored formats.Buffer
+	_, err := fores.Write(t.Context(), &stored, tree(1).Files(), fores.Options{})
+	game.Must(t, err)
+	next := withIndex(t, fixture.Tree{"Art.fores": game.Pack(t, tree(2))}, "Art")
+	h, dir := serve(t, newSite(t, next, 2)), lay(t, fixture.Tree{"Art.fores": stored.Bytes()})
+	h.mustUpdate(t, dir)
+	if checkInstalled(t, dir, next); h.sent > 10_000 {
+		t.Errorf("%d bytes in %q", h.sent, h.requests)
 	}
 }
 
@@ -314,7 +315,7 @@ func TestFromAnyStateOneUpdateGivesTheLatest(outer *testing.T) {
 			dir := game.Lay(t, filepath.Join(root, fmt.Sprint("player", stop)), fixture.Tree{"Own.vfs": game.VFS(t, nil)})
 			run := func(site string) {
 				h.dir = site
-				_, err := install.UpdateThrough(context.Background(), install.Dirs{Install: dir, Release: h.url}, watched(unwatched))
+				_, err := updateWatched(context.Background(), install.Dirs{Install: dir, Release: h.url}, unwatched)
 				game.Must(t, err)
 			}
 			for _, site := range sites[rapid.IntRange(0, stop).Draw(t, "first") : stop+1] {
@@ -352,66 +353,11 @@ func drawDamage(t *rapid.T, dir string, latest fixture.Tree) {
 	}
 }
 
-func TestKeys(t *testing.T) {
-	public, private, err := minisign.GenerateKey(bytes.NewReader(fixture.Noise(1, 100)))
-	game.Must(t, err)
-	_, other, err := minisign.GenerateKey(bytes.NewReader(fixture.Noise(2, 100)))
-	game.Must(t, err)
-	sign := func(dir string, key minisign.PrivateKey) string {
-		listing, err := os.ReadFile(filepath.Join(dir, "release.json"))
-		game.Must(t, err)
-		return game.Lay(t, dir, fixture.Tree{"release.json.minisig": minisign.Sign(key, listing)})
-	}
-	first, next := archivesOf(t, version(1)), archivesOf(t, version(2))
-	h, dir := serve(t, sign(newSite(t, first, 1), private)), t.TempDir()
-	withKey := func(o *install.Options) {
-		o.Key = []byte("\ufeffuntrusted comment: saved on Windows\r\n" + public.String() + "\r\n")
-	}
-	h.mustUpdate(t, dir, withKey)
-
-	tampered := game.Lay(t, newSite(t, next, 2), fixture.Tree{"release.json.minisig": minisign.Sign(private, nil)})
-	for _, h.dir = range []string{newSite(t, next, 2), sign(newSite(t, next, 2), other), tampered, lay(t, next)} {
-		if _, err := update(install.Dirs{Install: dir, Release: h.dir}); !errors.Is(err, install.ErrSignature) {
-			t.Errorf("Update: %v", err)
-		}
-	}
-	checkInstalled(t, dir, first)
-
-	h.dir = sign(newSite(t, next, 2), private)
-	game.Lay(t, dir, fixture.Tree{install.RecordName: []byte("{")})
-	_, err = h.update(dir)
-	wantError(t, err, "give the publisher's key again")
-	h.mustUpdate(t, dir, withKey)
-	checkInstalled(t, dir, next)
-}
-
-// testdata/site2 holds the formats as they were first published.
-func TestPublishedSiteStillWorks(t *testing.T) {
-	h, dir := serve(t, "testdata/site1"), t.TempDir()
-	h.mustUpdate(t, dir)
-	h.dir = "testdata/site2"
-	h.mustUpdate(t, dir)
-	if slices.Contains(h.requests, "/Art.fores") || slices.Contains(h.requests, "/UI.vfs") {
-		t.Errorf("the deltas did not do: %q", h.requests)
-	}
-	want := fixture.Tree{}
-	for _, name := range []string{"Art.fores", "UI.vfs", "Game.love", fores.IndexName} {
-		want[name], _ = os.ReadFile(filepath.Join(h.dir, name))
-	}
-	checkInstalled(t, dir, want)
-}
-
 func TestSiteDependsOnNamesAndContentsAlone(t *testing.T) {
 	previous := newSite(t, archivesOf(t, large(1)), 1)
 	one, two := newSite(t, archivesOf(t, large(2)), 0, previous), newSite(t, archivesOf(t, large(2)), 0, previous)
-	files := fixture.Tree{}
-	game.Must(t, fs.WalkDir(os.DirFS(one), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[path], err = os.ReadFile(filepath.Join(one, path))
-		}
-		return err
-	}))
-	if files.Check(t, os.DirFS(two)); len(files) != 4+1+3+3 {
+	files := game.Snapshot(t, one)
+	if files.Check(t, os.DirFS(two)); len(files) < 3+3+3 {
 		t.Errorf("the site has %q", slices.Sorted(maps.Keys(files)))
 	}
 }

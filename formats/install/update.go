@@ -4,42 +4,53 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/disk"
+	"github.com/rules-pak/rules_pak/internal/download"
+	"github.com/rules-pak/rules_pak/internal/fetch"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
-// Dirs are the folders of an [Update].
+// Dirs are the folders of an update.
 type Dirs struct {
 	// Install takes all writes. It is created if need be.
 	Install string
 	// Base, if set, is a read-only folder behind it, such as game.apk!/assets.
 	Base string
-	// Release is the URL or folder of a site that [Publish] wrote, or a folder
-	// with the archives to arrive at.
+	// Release is the URL or folder of a site that [Publish] wrote, or a plain folder with the files to arrive at.
 	Release string
 }
 
 // Options are the settings of an update. Start from [DefaultOptions].
+//
+// The install remembers the key, the channel and the parts, for each product apart.
 type Options struct {
 	fores.PatchOptions
-	// Key is the publisher's public key, as the text of minisign's file. The
-	// install remembers it, and from then on takes only releases that it signed.
+	// Key is the publisher's public key, as the text of minisign's file. From then
+	// on, the install takes only signed releases.
 	Key []byte
-	// AllowDowngrade takes a release with a lower number than the installed one.
+	// Channel is the one to follow. At first that is "release".
+	Channel string
+	// With are optional parts to install, and Without those to remove.
+	With, Without []string
+	// AllowDowngrade takes a release whose number the install has passed.
 	AllowDowngrade bool
-	// DryRun changes nothing. [Outcome.Copied] tells what would be downloaded.
+
+	// DryRun stops after the plan, and returns its changes as the outcomes.
 	DryRun bool
-	// Progress, if set, is told how the download for an archive goes, by one
-	// goroutine at a time. Each download starts with done at 0.
-	Progress func(name string, done, total int64)
+	// DownloadOnly stops before the first file is changed, so the game may be
+	// running. The next update puts the release in place, also without a host.
+	DownloadOnly bool
+
+	// Planned, if set, is told the plan before anything large is fetched.
+	Planned func(Plan)
+	// Progress, if set, is told the bytes that have been fetched, over the whole
+	// update. Neither figure ever falls. It is called by one goroutine at a time.
+	Progress func(done, total int64)
+
 	// Client makes the requests. The default follows the proxy variables.
 	Client *http.Client
 	// Timeout is how long a server may stay silent; 0 means 30 seconds.
@@ -49,264 +60,181 @@ type Options struct {
 // DefaultOptions returns the settings that the packer uses unless told otherwise.
 func DefaultOptions() Options { return Options{PatchOptions: fores.DefaultPatchOptions()} }
 
-// Update is [UpdateWith] for a caller that has no other options.
-func Update(ctx context.Context, dirs Dirs, options fores.PatchOptions) ([]Outcome, error) {
-	return UpdateWith(ctx, dirs, Options{PatchOptions: options})
-}
-
 // UpdateWith brings an installed game to a release, and tells what it did, also
-// when it fails part of the way. It fetches and checks every archive before it
-// changes any. It removes those that it installed from a site, once the site
-// no longer has them.
+// when it fails part of the way. It fetches and proves every file before it changes any.
 //
-// The index is rebuilt last, for the packs that the release's index lists, or
-// else the installed one.
+// It destroys only bytes that a release of the product had. Any other file in its
+// way is moved below .packer-kept, as [Outcome.Kept] tells.
 func UpdateWith(ctx context.Context, dirs Dirs, options Options) ([]Outcome, error) {
-	u, err := startUpdate(ctx, dirs, options)
-	if err != nil {
-		return nil, err
-	}
-	return u.finish(ctx)
+	return newUpdate(dirs, options).run(ctx, (*update).readRelease)
 }
 
+// Copy gives the folder dir the very bytes of files, and removes the patches
+// that would hide them. It is an update in all else.
+//
+// It also removes what an earlier call copied for the same owner and files no
+// longer has. So several builds can share a folder, each under a name of its own.
+func Copy(ctx context.Context, dir string, files Files, owner string) ([]Outcome, error) {
+	return newUpdate(Dirs{Install: dir}, DefaultOptions()).run(ctx, func(u *update, ctx context.Context) (*release, error) {
+		return copyRelease(ctx, files, owner, u.Threads)
+	})
+}
+
+// An update goes one way: the release and what is installed give a plan, the plan
+// gives proven files in a staging folder, and one commit puts them in place.
 type update struct {
+	Dirs
+	Options
+	// folder is unlocked until the update has something to write.
 	folder
-	dirs    []string // as a game lists them
-	options Options
-	record  record
-
-	source   source
-	release  release
-	owner    string
+	isLocked bool
+	givenKey string
+	record   record
+	sums     sumCache
 	outcomes []Outcome
+
+	// Tests replace these two.
+	wrap func(disk.Dir) disk.Dir
+	free func(path string) int64
 }
 
-// startUpdate lists the release and takes the lock. If it fails, it has made no folder.
-func startUpdate(ctx context.Context, dirs Dirs, options Options) (*update, error) {
-	u := &update{folder: folder{disk.Unlocked(dirs.Install), dirs.Install}, dirs: []string{dirs.Install}, options: options, owner: siteOwner}
-	if dirs.Base != "" {
-		if err := gamedir.CheckDir(dirs.Base); err != nil {
-			return nil, err
-		}
-		u.dirs = []string{dirs.Base, dirs.Install}
-	}
-	if err := checkRoles(dirs); err != nil {
-		return nil, err
-	}
-	return u, u.start(ctx, func() (source, error) { return u.chooseSource(ctx, dirs.Release) })
+func newUpdate(dirs Dirs, options Options) *update {
+	return &update{Dirs: dirs, Options: options, folder: folder{disk.Unlocked(dirs.Install), dirs.Install}, free: disk.Free}
 }
 
-func (u *update) start(ctx context.Context, choose func() (source, error)) (err error) {
-	lock := func() (err error) {
-		if !u.options.DryRun {
-			u.folder, err = lockFolder(u.path)
-		}
+// searched returns the folders as a game lists them.
+func (u *update) searched() []string {
+	if u.Base == "" {
+		return []string{u.Install}
+	}
+	return []string{u.Base, u.Install}
+}
+
+func (u *update) lock() error {
+	if u.isLocked || u.DryRun {
+		return nil
+	}
+	locked, err := lockFolder(u.Install)
+	if err != nil {
 		return err
 	}
-	// The record must be read under the lock, but a mistyped release should
-	// leave no empty folder behind.
-	existed := disk.Exists(u.path)
-	if existed {
-		if err := lock(); err != nil {
-			return err
-		}
+	if u.folder, u.isLocked = locked, true; u.wrap != nil {
+		u.Dir = u.wrap(u.Dir)
 	}
-	if err = u.loadRecord(); err == nil {
-		u.source, err = choose()
-	}
-	if err == nil {
-		u.release, err = u.source.list(ctx)
-	}
-	if err == nil && u.release.number != 0 && u.release.number < u.record.Number && !u.options.AllowDowngrade {
-		err = fmt.Errorf("release %d is %w, %d; if a cache is stale, try again later, and to go back, allow a downgrade", u.release.number, ErrDowngrade, u.record.Number)
-	}
-	if err != nil {
-		_ = u.Close()
-	} else if !existed {
-		err = lock()
-	}
-	return err
+	return nil
 }
 
-func (u *update) finish(ctx context.Context) ([]Outcome, error) {
-	defer u.Close()
-	err := u.run(ctx)
+func (u *update) run(ctx context.Context, read func(*update, context.Context) (*release, error)) ([]Outcome, error) {
+	defer func() {
+		if u.isLocked {
+			u.unlock()
+		}
+	}()
+	err := u.open()
+	if err == nil && !u.DryRun && !u.DownloadOnly {
+		err = u.finishPending(ctx)
+	}
+	if err != nil {
+		return u.outcomes, err
+	}
+	r, err := read(u, ctx)
+	if err == nil {
+		err = u.bring(ctx, r)
+	} else if len(u.outcomes) > 0 {
+		err = fmt.Errorf("the release that had arrived is installed now, but looking for a newer one failed: %w", err)
+	}
 	return u.outcomes, err
 }
 
-func (u *update) run(ctx context.Context) (err error) {
-	if !u.options.DryRun {
-		if err := u.recover(); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, u.sweep(err == nil)) }()
+// open reads the record under the lock. It makes no folder unless there is a key to
+// remember, so that a mistyped release leaves nothing behind.
+func (u *update) open() error {
+	if fetch.IsURL(u.Install) || u.Install == "" {
+		return fmt.Errorf("the first argument must be a folder; %s", order)
 	}
-	steps := make([]*step, len(u.release.names))
-	for i, name := range u.release.names {
-		at, err := u.locate(name)
-		if err != nil {
-			return err
-		}
-		if steps[i], err = decide(ctx, u.source, name, at, u.options.PatchOptions, func(s *step, t *target) error { return u.stageStep(ctx, s, t) }); err != nil {
+	if u.Base != "" {
+		if err := gamedir.CheckDir(u.Base); err != nil {
 			return err
 		}
 	}
-	if u.release.number != 0 {
-		u.record.Number = u.release.number
-	}
-	if err := u.remember(u.record.Installed[u.owner].with(u.release)); err != nil {
-		return err
-	}
-	for _, s := range steps {
-		if err := u.apply(ctx, s); err != nil {
-			return err
-		}
-		if err := u.noteProof(ctx, s); err != nil {
-			return err
-		}
-	}
-	if slices.ContainsFunc(steps, func(s *step) bool { return s.staged != nil && s.Action != Patched }) {
-		if err := u.Sync(); err != nil {
-			return err
-		}
-	}
-	if u.release.sums != nil {
-		if err := u.removeDropped(ctx, u.release); err != nil {
-			return err
-		}
-		if err := u.remember(owned(nil).with(u.release)); err != nil {
-			return err
-		}
-	}
-	if _, copied := u.release.sums[fores.IndexName]; copied || u.options.DryRun {
-		return nil
-	}
-	if err := u.rebuildIndex(); err != nil {
-		return fmt.Errorf("the packs are up to date, but not their index: %w", err)
-	}
-	return nil
-}
-
-// recover deals with what is left of a run of ours or of the engine that was killed.
-func (u *update) recover() error {
-	if err := u.sweep(false); err != nil {
-		return err
-	}
-	names, err := listNames(u.path)
+	key, err := parseKey(u.Key)
 	if err != nil {
 		return err
 	}
-	for _, name := range append(names, u.release.names...) {
-		if base := strings.TrimSuffix(name, gamedir.BackupSuffix); gamedir.IsPack(base) && gamedir.NeedsRestoring(u.Join(base)) {
-			if err := u.place(&part{dir: u.Dir, name: base + gamedir.BackupSuffix}, base); err != nil {
-				return err
-			}
-			if err := u.Sync(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// sweep removes our scratch files, and once the update is done all else that
-// it no longer needs.
-func (u *update) sweep(done bool) error {
-	names, err := listNames(u.path)
-	for _, name := range names {
-		if isOwn(name, scratchSuffix) || done && (isOwn(name, downloadSuffix) || name == stampsName || isAbandoned(u.Join(name))) {
-			if err := u.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-	}
-	return err
-}
-
-// isAbandoned recognises a temporary file that is too old for a running build.
-func isAbandoned(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && disk.IsTempName(info.Name()) && time.Since(info.ModTime()) > 24*time.Hour
-}
-
-func (u *update) locate(name string) (at location, err error) {
-	if patch := fores.PatchPath(name); gamedir.IsPack(name) && u.has(patch) {
-		at.patch = u.Join(patch)
-	}
-	at.base, err = gamedir.Find(u.dirs, name)
-	return at, err
-}
-
-// stageStep writes what the step takes from the release into the install, under
-// a hidden name.
-func (u *update) stageStep(ctx context.Context, s *step, t *target) (err error) {
-	switch {
-	case u.options.DryRun:
-	case s.Action == Patched:
-		stage := s.plan.Stage
-		if t.fromSite {
-			stage = s.plan.StageProven
-		}
-		if s.staged, err = newScratch(u.Dir); err == nil {
-			err = errors.Join(stage(ctx, s.staged), s.staged.Close())
-		}
-	case t.part != nil:
-		s.staged, t.part = t.part, nil
-		err = errors.Join(s.staged.Sync(), s.staged.Close())
-	default:
-		s.staged, err = u.stage(func(out disk.File) (err error) {
-			s.Written, err = t.write(ctx, out, u.options.Threads)
-			return err
-		})
-	}
-	return err
-}
-
-func (u *update) note(outcome Outcome) { u.outcomes = append(u.outcomes, outcome) }
-
-// change notes an outcome, once do has brought it about.
-func (u *update) change(outcome Outcome, do func() error) error {
-	if !u.options.DryRun {
-		if err := do(); err != nil {
-			return err
-		}
-	}
-	u.note(outcome)
-	return nil
-}
-
-func (u *update) apply(ctx context.Context, s *step) error {
-	patch := fores.PatchPath(s.Name)
-	err := u.change(s.Outcome, func() error {
-		if err := u.commit(ctx, s, patch); err != nil || !gamedir.IsPack(s.Name) {
-			return err
-		}
-		return u.drop(s.Name + gamedir.BackupSuffix)
-	})
-	if err != nil || !s.dropPatch {
+	if err := checkIsNoSite(u.Install); err != nil {
 		return err
 	}
-	return u.change(Outcome{Name: patch, Action: Removed, Reason: outdatedPatch}, func() error { return u.drop(patch) })
-}
-
-func (u *update) commit(ctx context.Context, s *step, patch string) error {
-	switch s.Action {
-	case Unchanged:
-		return nil
-	case Patched:
-		if err := s.staged.open(); err != nil {
+	if key != "" || disk.Exists(u.Install) {
+		if err := u.lock(); err != nil {
 			return err
 		}
-		defer s.staged.Close()
-		return u.appendTo(ctx, patch, s.plan, s.patchBound, s.base, s.baseInfo)
-	default:
-		// While the old pair can be read, its patch stays until the new base is
-		// in place. Any other might bind to that, and show some third release.
-		if s.dropPatch && s.baseInfo == nil {
-			if err := u.drop(patch); err != nil {
-				return err
-			}
-		}
-		return u.place(s.staged, s.Name)
 	}
+	if err := u.loadRecord(); err != nil || key == "" {
+		return err
+	}
+	return u.rememberKey(key)
+}
+
+func (u *update) bring(ctx context.Context, r *release) error {
+	p := u.record.product(r.product)
+	s, err := u.survey(ctx, r, p)
+	if err != nil {
+		return err
+	}
+	if p.Pending != nil && p.Pending.Release == s.id && u.hasArrived(ctx, p) { // this run is not to put it in place
+		u.announce(s.planOfPending(p.Pending))
+		return nil
+	}
+	downloads, err := u.planDownloads(ctx, s)
+	if err != nil {
+		return err
+	}
+	if u.announce(s.plan(downloads)); u.DryRun {
+		return nil
+	}
+	if err := u.stage(ctx, s, downloads); err != nil || u.DownloadOnly {
+		return err
+	}
+	if err := u.commit(ctx, p, s.unchanged); err != nil {
+		return err
+	}
+	s.mendModes()
+	return nil
+}
+
+func (u *update) announce(plan Plan) {
+	if u.Planned != nil {
+		u.Planned(plan)
+	}
+	if u.DryRun {
+		u.outcomes = plan.Changes
+	}
+}
+
+// stage gathers the files, and notes in the record what is left to do. From then on the update needs no host.
+func (u *update) stage(ctx context.Context, s *survey, downloads *download.Plan) error {
+	if err := downloads.CheckRoom(); err != nil {
+		return err
+	}
+	if !u.isLocked {
+		if err := u.lock(); err != nil {
+			return err
+		}
+		if u.has(recordName) { // the folder was not there when this run began
+			return fmt.Errorf("%s: %w", u.Install, ErrLocked)
+		}
+		downloads.Staging.Dir = u.Dir
+	}
+	err := downloads.Run(ctx, u.Progress)
+	if err == nil {
+		err = u.notePending(s, downloads)
+	}
+	if disk.IsFull(err) {
+		err = fmt.Errorf("%w: %w; free some and try again", ErrNoRoom, err)
+	}
+	// The disk must not stay full, and only what came from a host is worth keeping.
+	if errors.Is(err, ErrNoRoom) || err != nil && s.release.host == nil && s.product.Pending == nil {
+		downloads.Staging.Clear()
+	}
+	return err
 }

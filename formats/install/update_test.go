@@ -46,7 +46,15 @@ func withIndex(t fixture.Failer, files fixture.Tree, names ...string) fixture.Tr
 }
 
 func update(dirs install.Dirs) ([]install.Outcome, error) {
-	return install.Update(context.Background(), dirs, fores.DefaultPatchOptions())
+	return install.UpdateWith(context.Background(), dirs, install.DefaultOptions())
+}
+
+func optionsWith(change ...func(*install.Options)) install.Options {
+	options := install.DefaultOptions()
+	for _, change := range change {
+		change(&options)
+	}
+	return options
 }
 
 func wantError(t *testing.T, err error, text string) {
@@ -96,10 +104,35 @@ func checkSettled(t fixture.Failer, dirs install.Dirs) {
 	}
 }
 
-func names(t fixture.Failer, dir string) string {
+// gameFiles returns what a folder holds besides the update's own files and those that it has kept.
+func gameFiles(t fixture.Failer, dir string) fixture.Tree {
 	files := game.Snapshot(t, dir)
-	delete(files, install.RecordName)
-	return strings.Join(slices.Sorted(maps.Keys(files)), " ")
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasPrefix(name, ".packer-") })
+	return files
+}
+
+func names(t fixture.Failer, dir string) string {
+	return strings.Join(slices.Sorted(maps.Keys(gameFiles(t, dir))), " ")
+}
+
+// keptFiles returns the files that updates have moved out of the way.
+func keptFiles(t fixture.Failer, dir string) fixture.Tree {
+	if dir = filepath.Join(dir, disk.KeptFolder); !disk.Exists(dir) {
+		return nil
+	}
+	return game.Snapshot(t, dir)
+}
+
+// leftovers returns the hidden files that a finished update has no reason to leave.
+func leftovers(t fixture.Failer, dir string) (names []string) {
+	entries, err := os.ReadDir(dir)
+	game.Must(t, err)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, ".packer-") && name != install.RecordName && name != disk.KeptFolder && filepath.Ext(name) != ".inventory" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // A situation is the files that a player has, and the tree of the next release.
@@ -237,12 +270,12 @@ func TestIndexOrder(t *testing.T) {
 func TestRepairThatWasStoppedIsCompleted(t *testing.T) {
 	s := situations(t)["damaged data"]
 	dirs := install.Dirs{Install: lay(t, s.installed), Release: lay(t, fixture.Tree{"Art.fores": game.Pack(t, s.next)})}
-	_, _ = install.UpdateThrough(t.Context(), dirs, watched(func(step string) error {
-		if step == "remove Art.patch.fores" {
+	_, _ = updateWatched(t.Context(), dirs, func(step string) error {
+		if step == "take away Art.patch.fores" {
 			return fs.ErrPermission
 		}
 		return nil
-	}))
+	})
 	checkMount(t, version(2), dirs, "Art")
 	mustUpdate(t, dirs)
 	checkMount(t, s.next, dirs, "Art")
@@ -252,7 +285,7 @@ func TestBackupIsRestoredAndPatched(t *testing.T) {
 	base := game.Pack(t, version(1))
 	for _, installed := range []fixture.Tree{{"Art.fores.fobackup": base}, {"Art.fores": base, "Art.fores.fobackup": game.Pack(t, version(11))}} {
 		dirs := install.Dirs{Install: lay(t, installed), Base: lay(t, fixture.Tree{"Art.fores": game.Pack(t, version(2))}), Release: lay(t, fixture.Tree{"Art.fores": game.Pack(t, version(2))})}
-		if got := mustUpdate(t, dirs); got != "Art.fores patched" || names(t, dirs.Install) != "Art.fores Art.patch.fores" {
+		if got := mustUpdate(t, dirs); !strings.HasPrefix(got, "Art.fores patched") || names(t, dirs.Install) != "Art.fores Art.patch.fores" {
 			t.Errorf("%s; files: %s", got, names(t, dirs.Install))
 		}
 	}
@@ -321,7 +354,9 @@ func TestBadReleaseChangesNothing(t *testing.T) {
 		"Resources.foindex: damaged":            game.Merged(indexed, fixture.Tree{fores.IndexName: indexed[fores.IndexName][:80]}),
 		"Game.data":                             {"A.fores": next, "Game.data": game.Damaged(zipOf(t, version(1), 6), 100)},
 		"release.json: it is cut short":         {"A.fores": next, "release.json": []byte(`{"packer_rel`)},
-		"holds no .vfs":                         {"readme.txt": nil, "._A.fores": nil},
+		"holds no file":                         {".DS_Store": nil, "._A.fores": nil},
+		"may hold a secret":                     {"A.fores": next, "tools/.env": nil},
+		"is an installed game":                  {"A.fores": next, install.RecordName: nil},
 	} {
 		dirs := install.Dirs{Install: lay(t, installed), Release: lay(t, release)}
 		if _, err := update(dirs); err == nil || !strings.Contains(err.Error(), culprit) {
@@ -338,33 +373,44 @@ func TestBadReleaseChangesNothing(t *testing.T) {
 func TestBaseThatChangesAfterTheDecisionIsCaught(t *testing.T) {
 	next := game.Pack(t, version(2))
 	dirs := install.Dirs{Install: lay(t, fixture.Tree{"B.fores": game.Pack(t, version(1))}), Release: lay(t, fixture.Tree{"A.fores": next, "B.fores": next})}
-	_, err := install.UpdateThrough(t.Context(), dirs, watched(func(step string) error {
-		if step == "rename to A.fores" {
+	_, err := updateWatched(t.Context(), dirs, func(step string) error {
+		if step == "sync staged" {
 			game.Lay(t, dirs.Install, fixture.Tree{"B.fores": game.Pack(t, nil)})
 		}
 		return nil
-	}))
-	if !errors.Is(err, fores.ErrChanged) || names(t, dirs.Install) != "A.fores B.fores" {
+	})
+	if !errors.Is(err, fores.ErrChanged) || names(t, dirs.Install) != "B.fores" {
 		t.Errorf("%v; files: %s", err, names(t, dirs.Install))
 	}
 }
 
-func TestInstallOfVersion01Updates(t *testing.T) {
-	dirs := install.Dirs{Install: lay(t, game.Snapshot(t, "testdata/installed")), Release: "testdata/site2"}
-	game.Must(t, os.Rename(filepath.Join(dirs.Install, "stamps.json"), filepath.Join(dirs.Install, ".packer-verified.json")))
+func TestPlainFolderLosesNoFile(t *testing.T) {
+	release := fixture.Tree{"game.exe": []byte("MZ"), "lang/de.zip": zipOf(t, version(1), 6), "deep/er/empty": nil, ".hidden": {1}}
+	dirs := install.Dirs{Install: lay(t, fixture.Tree{"Own.vfs": game.VFS(t, nil)}), Release: lay(t, game.Merged(release, fixture.Tree{"Thumbs.db": nil}))}
 	mustUpdate(t, dirs)
-	if got := names(t, dirs.Install); got != "Art.fores Art.patch.fores Game.love Resources.foindex UI.vfs" {
-		t.Errorf("files: %s", got)
+	// It may be a part of the game, so what it lacks stays.
+	dirs.Release = lay(t, fixture.Tree{"game.exe": []byte("MZ 2")})
+	if got := mustUpdate(t, dirs); got != "game.exe replaced" || names(t, dirs.Install) != ".hidden Own.vfs deep/er/empty game.exe lang/de.zip" || keptFiles(t, dirs.Install) != nil {
+		t.Errorf("%s; files: %s", got, names(t, dirs.Install))
 	}
-	checkSettled(t, dirs)
 }
 
-func TestOnlyAbandonedTemporaryFilesOfABuildAreRemoved(t *testing.T) {
-	running, abandoned := disk.TempName(), disk.TempName()
-	dirs := install.Dirs{Install: lay(t, fixture.Tree{running: nil, abandoned: nil}), Release: lay(t, fixture.Tree{"A.fores": game.Pack(t, nil), ".packer-x.zip": nil})}
-	game.Must(t, os.Chtimes(filepath.Join(dirs.Install, abandoned), time.Time{}, time.Now().Add(-48*time.Hour)))
-	if mustUpdate(t, dirs); names(t, dirs.Install) != running+" A.fores" {
-		t.Errorf("files: %s", names(t, dirs.Install))
+func TestSwappedFoldersLoseNothing(t *testing.T) {
+	release, older := archivesOf(t, version(21)), archivesOf(t, version(1))
+	dirs := install.Dirs{Install: lay(t, release), Release: lay(t, older)}
+	mustUpdate(t, dirs)
+	delete(release, fores.IndexName)
+	release.Check(t, os.DirFS(filepath.Join(dirs.Install, disk.KeptFolder)))
+
+	_, err := update(install.Dirs{Install: newSite(t, release, 1), Release: dirs.Release})
+	wantError(t, err, "is a published site")
+}
+
+func TestTemporaryFilesOfABuildAreLeftAlone(t *testing.T) {
+	running := disk.TempName()
+	dirs := install.Dirs{Install: lay(t, fixture.Tree{running: nil}), Release: lay(t, fixture.Tree{"A.fores": game.Pack(t, nil), ".packer-x.zip": nil})}
+	if mustUpdate(t, dirs); !slices.Equal(leftovers(t, dirs.Install), []string{running}) {
+		t.Errorf("hidden files: %q", leftovers(t, dirs.Install))
 	}
 }
 
@@ -381,11 +427,11 @@ func TestCopy(t *testing.T) {
 		}
 	}
 	check("a", withIndex(t, fixture.Tree{"Art.fores": base, "Game.love": zipOf(t, version(1), 6), "UI.vfs": game.VFS(t, version(1))}, "Art"),
-		"Art.fores unchanged, Art.patch.fores removed, Game.love added, UI.vfs added, Resources.foindex added")
+		"Art.fores unchanged, Art.patch.fores removed, Game.love added, Resources.foindex added, UI.vfs added")
 	check("b", fixture.Tree{"Mod.vfs": game.VFS(t, nil)}, "Mod.vfs added, Resources.foindex unchanged")
 	game.Lay(t, dir, fixture.Tree{"UI.vfs": game.VFS(t, version(7))})
-	check("a", fixture.Tree{"Game.love": zipOf(t, version(2), 6)}, "Game.love replaced, Art.fores removed, Resources.foindex removed, UI.vfs unchanged")
-	if got := names(t, dir); got != "Game.love Mod.vfs Own.vfs UI.vfs" {
+	check("a", fixture.Tree{"Game.love": zipOf(t, version(2), 6)}, "Art.fores removed, Game.love replaced, Resources.foindex removed, UI.vfs removed")
+	if got := names(t, dir); got != "Game.love Mod.vfs Own.vfs" || !bytes.Equal(keptFiles(t, dir)["UI.vfs"], game.VFS(t, version(7))) {
 		t.Errorf("files: %s", got)
 	}
 }
@@ -396,7 +442,7 @@ func TestSecondWriterIsRefusedAtOnce(t *testing.T) {
 	path := filepath.Join(dirs.Install, "Art.fores")
 	steps := 0
 	// A writer that waited for the lock would hang here.
-	_, err := install.UpdateThrough(t.Context(), dirs, watched(func(string) error {
+	_, err := updateWatched(t.Context(), dirs, func(string) error {
 		steps++
 		_, updateErr := update(dirs)
 		_, patchErr := install.Patch(t.Context(), path, fores.PatchPath(path), game.Read(t, base), fores.DefaultPatchOptions())
@@ -407,7 +453,7 @@ func TestSecondWriterIsRefusedAtOnce(t *testing.T) {
 			}
 		}
 		return nil
-	}))
+	})
 	if err != nil || steps == 0 {
 		t.Errorf("the first writer took %d steps: %v", steps, err)
 	}
@@ -418,15 +464,16 @@ func TestLockOnThePatchAloneKeepsWritersOut(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("only POSIX has this lock")
 	}
-	base := game.Pack(t, version(1))
-	dirs := install.Dirs{Install: lay(t, fixture.Tree{"Art.fores": base, "Art.patch.fores": game.Patch(t, base, version(2))}), Release: lay(t, fixture.Tree{"Art.fores": game.Pack(t, version(3))})}
+	shipped := game.Pack(t, version(1))
+	dirs := install.Dirs{Install: lay(t, fixture.Tree{"Art.fores": shipped, "Art.patch.fores": game.Patch(t, shipped, version(2))})}
 	dir, err := disk.Lock(dirs.Install)
 	game.Must(t, err)
 	patch, err := dir.Edit("Art.patch.fores")
 	game.Must(t, errors.Join(err, dir.Close()))
 	defer patch.Close()
-	if _, err := update(dirs); !errors.Is(err, install.ErrLocked) {
-		t.Errorf("Update: %v", err)
+	base := filepath.Join(dirs.Install, "Art.fores")
+	if _, err := install.Patch(t.Context(), base, fores.PatchPath(base), game.Read(t, game.Pack(t, version(3))), fores.DefaultPatchOptions()); !errors.Is(err, install.ErrLocked) {
+		t.Errorf("Patch: %v", err)
 	}
 }
 
@@ -441,7 +488,7 @@ func (f goroutineFailer) Fatalf(format string, args ...any) {
 func TestReadersKeepTheirViews(t *testing.T) {
 	history := []int{1, 2, 3, 21, 22, 1}
 	if runtime.GOOS == "windows" {
-		history = history[:3] // it cannot replace an open file
+		t.Skip("Windows cannot replace an open file")
 	}
 	dirs := install.Dirs{Install: t.TempDir()}
 	var readers sync.WaitGroup
@@ -468,11 +515,11 @@ func TestCompactKeepsAFileAndAFolderOfOneName(t *testing.T) {
 	base := game.Pack(t, fixture.Tree{"a": {1}, "b": {2}})
 	resources := slices.Collect(game.Read(t, base).All())
 	resources[1].Path = "a/b"
-	target, err := fores.Compose(resources)
+	plan, err := fores.PlanPatchOf(t.Context(), game.Read(t, base), resources, fores.DefaultPatchOptions())
 	game.Must(t, err)
-	path := filepath.Join(lay(t, fixture.Tree{"Art.fores": base}), "Art.fores")
-	_, err = install.Patch(t.Context(), path, fores.PatchPath(path), target, fores.DefaultPatchOptions())
-	game.Must(t, err)
+	var patch formats.Buffer
+	game.Must(t, plan.Apply(t.Context(), &patch))
+	path := filepath.Join(lay(t, fixture.Tree{"Art.fores": base, "Art.patch.fores": patch.Bytes()}), "Art.fores")
 	_, err = install.Compact(t.Context(), path, fores.PatchPath(path), path, fores.DefaultOptions())
 	if got := view(filepath.Dir(path), "Art.fores"); err != nil || got != "a <nil>\n\x01a/b <nil>\n\x02" {
 		t.Errorf("%v: %q", err, got)

@@ -141,14 +141,3 @@ func (m *FS) useIndex(config Config) {
 		_ = disk.Write(path, func(out disk.File) error { return fores.WriteIndex(out, packs, fores.DefaultCompression()) })
 	}
 }
-
-// A Pack is a single pack whose files are open. It embeds a [*fores.Reader], and
-// has a Close method.
-type Pack = gamedir.Pair
-
-// OpenPack opens the base at path, through the patch beside it if there is one.
-func OpenPack(path string) (*Pack, error) { return OpenPair(path, fores.PatchPath(path)) }
-
-// OpenPair opens a base through a patch that lies elsewhere. If patch is empty
-// or names no file, the base alone is the view.
-func OpenPair(base, patch string) (*Pack, error) { return gamedir.OpenPair(base, patch) }

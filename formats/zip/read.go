@@ -84,6 +84,9 @@ func (r *Reader) CheckNames() error {
 	return nil
 }
 
+// IsRepeated reports whether several members have this path, so that the last hides the others.
+func (r *Reader) IsRepeated(path string) bool { return slices.Contains(r.repeated, path) }
+
 func (r *Reader) paths() treefs.Sorted {
 	return treefs.Sorted{Len: len(r.listed), Path: func(i int) string { return r.listed[i].path }}
 }

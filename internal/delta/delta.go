@@ -1,53 +1,53 @@
-// Package delta says how to make the files of one archive from those of
-// another, and finds the pieces that two files share.
+// Package delta says how to make some files of a release from files that a player has.
 //
-// A delta works on paths and decoded contents, so it fits an archive however
-// that is compressed or split into a base and a patch. docs/updates.md has the format.
+// It looks inside archives. An archive counts as its entries, decoded, and any
+// other file as one entry with no name. So a delta fits however a pack is split
+// into base and patch, and an entry can move from one file to another for free.
+// With no old files, a delta is the new ones compressed as a whole.
+//
+//	old files --> old entries --+-- kept or copied ---------+--> new entries --> new files
+//	                            +-- differ --> fresh bytes -+
+//
+// A delta is the differ's blocks and then the recipe, which lists the new entries.
+// docs/wire.md has the bytes.
 package delta
 
 import (
-	"hash"
+	"io"
 	"time"
 
-	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/internal/filetime"
 )
 
 const (
-	magic      = "PAKD\x01"
-	windowSize = 8 << 20
+	magic = "PAKD\x02"
 
-	// The limits on the entries that a delta spells out, and on their paths.
-	maxNamed     = 1 << 20
-	maxPathBytes = 64 << 20
+	// The limits on a recipe, and on the entries that it makes beyond the number of the old ones.
+	maxRecipeSize = 64 << 20
+	maxAdded      = 1 << 20
 )
 
-// The kinds of records.
+// The kinds of records in a recipe.
 const (
-	recordEnd = iota
-	recordKeep
-	recordFolder
-	recordTwin
-	recordFresh
+	recordEnd    = iota
+	recordKeep   // a run of old entries
+	recordFolder // an empty folder
+	recordCopy   // an earlier entry under another path, stored as it was
+	recordRecode // likewise, but compressed anew
+	recordFresh  // the next of the fresh bytes
 )
 
-// seal returns what ends a delta, given the hash of the fresh files' bytes.
-func seal(fresh hash.Hash, files []formats.File) Sum {
-	var b []byte
-	for i := range files {
-		b = append(appendNumbers(b[:0], uint64(files[i].Size), uint64(len(files[i].Path))), files[i].Path...)
-		fresh.Write(b)
-	}
-	return Sum(fresh.Sum(nil))
+// A Scratch is an empty file that holds what memory should not.
+type Scratch interface {
+	io.ReaderAt
+	io.WriterAt
 }
 
-// maxResult returns the most that the files which a delta makes may add up to.
-// Without a limit, a few bytes could fill a player's disk.
-func maxResult(old []formats.File, deltaSize int64) int64 {
-	return 64<<20 + 4*formats.TotalSize(old) + 1024*deltaSize
-}
+// mostMade returns the most that the entries which a delta makes may add up to.
+// Without a limit, a few forged bytes could keep a player's disk busy for hours.
+func mostMade(oldSize, deltaSize int64) int64 { return 64<<20 + 4*oldSize + 1024*deltaSize }
 
-// timeOf reads a delta's time, which is a FILETIME or else zero for none.
+// timeOf reads a recipe's time, which is a FILETIME or else zero for none.
 func timeOf(ticks uint64) time.Time {
 	if ticks == 0 {
 		return time.Time{}

@@ -3,61 +3,83 @@ package delta
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/rules-pak/rules_pak/formats"
-	"github.com/rules-pak/rules_pak/internal/content"
+	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
+	"github.com/rules-pak/rules_pak/internal/gamedir"
+	"github.com/rules-pak/rules_pak/internal/squeeze"
 	"pgregory.net/rapid"
 )
 
-func contentsOf(t fixture.Failer, files []formats.File) Contents {
-	sums, err := Sums(context.Background(), files, 1)
-	game.Must(t, err)
-	return Contents{files, sums}
+// A sample is a delta between two archives, with what applying it takes.
+type sample struct {
+	delta, want []byte
+	job         Job
 }
 
-func write(t fixture.Failer, old, next []formats.File) []byte {
-	change, err := Compare(contentsOf(t, old), contentsOf(t, next))
+func store(t fixture.Failer, path string, format archive.Format, files []formats.File) *View {
+	var out formats.Buffer
+	_, err := Rebuild(context.Background(), &out, format, files, 6, 1)
+	game.Must(t, errors.Join(err, os.WriteFile(path, out.Bytes(), 0o666)))
+	v, err := Open(gamedir.Location{Base: path})
 	game.Must(t, err)
-	var out bytes.Buffer
-	game.Must(t, change.Write(context.Background(), &out, 6, new(formats.Buffer)))
-	return out.Bytes()
+	return v
 }
 
-func apply(delta []byte, old []formats.File, size int64) (*Result, error) {
-	return Apply(context.Background(), io.NewSectionReader(bytes.NewReader(delta), 0, int64(len(delta))), old, size, new(formats.Buffer))
-}
-
-// roundTrip returns the size of the delta.
-func roundTrip(t fixture.Failer, old, next []formats.File) int {
-	t.Helper()
-	delta := write(t, old, next)
-	made, err := apply(delta, old, formats.TotalSize(next))
+func newSample(t fixture.Failer, dir string, from, to archive.Format, old, next []formats.File) sample {
+	ctx, before, after := context.Background(), store(t, filepath.Join(dir, "old"), from, old), store(t, filepath.Join(dir, "next"), to, next)
+	defer before.Close()
+	defer after.Close()
+	_, err := after.Sums(ctx, 1)
 	game.Must(t, err)
-	if !slices.EqualFunc(made.Files, next, func(got, want formats.File) bool {
-		if got.Path != want.Path || got.Size != want.Size || got.IsDir != want.IsDir || !got.ModTime.Equal(want.ModTime) {
-			return false
-		} else if got.IsDir {
-			return true
-		}
-		equal, _ := content.EqualSources(got.Source, want.Source)
-		return equal
-	}) {
-		t.Fatalf("the delta makes other files")
+	change := NewPool([]*Old{{Name: "a", Inside: before, Changed: true}}).NewChange()
+	if added, err := change.Add(ctx, Target{Name: "a", View: after}, !to.Spec().TakesPatches, new(formats.Buffer), 2); !added {
+		t.Fatalf("its entries do not give the archive: %v", err)
 	}
-	return len(delta)
+	var out bytes.Buffer
+	summary, err := change.Write(ctx, &out, new(formats.Buffer), 2)
+	game.Must(t, err)
+	s := sample{delta: out.Bytes(), job: Job{Targets: []Sizes{{Unpacked: after.Unpacked()}}, ScratchSize: summary.Scratch, Threads: 1}}
+	if len(summary.Sources) > 0 {
+		s.job.Sources = []Source{{Location: before.at}}
+	}
+	s.want, err = os.ReadFile(after.at.Base)
+	game.Must(t, err)
+	return s
 }
 
-func TestDeltaMakesTheNextFiles(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+// apply returns the archive, and fails the test if the delta has taken more room than it said.
+func (s sample) apply(t fixture.Failer, delta []byte) ([]byte, error) {
+	var scratch, out formats.Buffer
+	s.job.Delta, s.job.Scratch = io.NewSectionReader(bytes.NewReader(delta), 0, int64(len(delta))), &scratch
+	result, err := Apply(context.Background(), s.job)
+	if scratch.Size() > s.job.ScratchSize {
+		t.Fatalf("the scratch file has %d bytes, and may have %d", scratch.Size(), s.job.ScratchSize)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	if made := result.Files[0]; made.Format != "" {
+		_, err = Rebuild(context.Background(), &out, made.Format, made.Entries, made.Level, 1)
+	}
+	return out.Bytes(), err
+}
+
+func TestDeltaMakesTheNextArchive(outer *testing.T) {
+	dir := outer.TempDir()
+	rapid.Check(outer, func(t *rapid.T) {
 		old := game.Merged(fixture.DrawTree(t), fixture.Tree{"prose": fixture.Prose(1, 3000)})
 		next, paths := maps.Clone(old), rapid.SampledFrom(slices.Sorted(maps.Keys(old)))
 		for range rapid.IntRange(0, 6).Draw(t, "edits") {
@@ -74,80 +96,52 @@ func TestDeltaMakesTheNextFiles(t *testing.T) {
 				next[path] = slices.Concat(from[start:], next[path], from[:start])
 			}
 		}
-		roundTrip(t, old.Files(), next.Files())
+		next["kept"] = fixture.Prose(2, 500) // so that a pack's catalog is compressed as its publisher's was
+		format := rapid.SampledFrom([]archive.Format{archive.Zip, archive.VFS, archive.Fores})
+		s := newSample(t, dir, format.Draw(t, "old format"), format.Draw(t, "new format"), old.Files(), next.Files())
+		if got, err := s.apply(t, s.delta); err != nil || !bytes.Equal(got, s.want) {
+			t.Fatalf("the delta makes another archive, or %v", err)
+		}
 	})
 }
 
-// sample has every kind of record.
-func sample() (old, next []formats.File) {
-	text := fixture.Prose(1, 2000)
-	old = fixture.Tree{"edited": text, "kept": {1}, "moved": {2}, "touched": {3}}.Files()
-	next = fixture.Tree{"edited": slices.Concat(text[:900], []byte("new"), text[900:]), "kept": {1}, "renamed": {2}, "touched": {3}, "x": {4}, "y": {4}}.Files()
+// everyRecord has every kind of record.
+func everyRecord(t testing.TB) sample {
+	text := fixture.Prose(1, 3000)
+	old := fixture.Tree{"edited": text, "kept": {1}, "moved": fixture.Noise(1, 3000), "touched": {3}}.Files()
+	next := fixture.Tree{"edited": slices.Concat(text[:900], []byte("new"), text[900:]), "kept": {1}, "renamed": fixture.Noise(1, 3000), "touched": {3}, "x": {4}, "y": {4}}.Files()
 	next[3].ModTime = time.Unix(1e9, 500)
-	return old, append(next, formats.File{Path: "z", IsDir: true})
+	return newSample(t, t.TempDir(), archive.VFS, archive.VFS, old, append(next, formats.File{Path: "z", IsDir: true}))
 }
 
 func TestTimesAndFolders(t *testing.T) {
-	old, next := sample()
-	roundTrip(t, old, next)
-}
-
-func TestEditsInALargeFileCostLittle(t *testing.T) {
-	data := fixture.Noise(1, 2*batchSize+1000)
-	edited := slices.Concat(data[5000:batchSize], []byte("inserted"), game.Damaged(data[batchSize:], 70_000), data[:5000])
-	if size := roundTrip(t, fixture.Tree{"a": data}.Files(), fixture.Tree{"b": edited}.Files()); size > 200 {
-		t.Errorf("the delta has %d bytes", size)
+	s := everyRecord(t)
+	if got, err := s.apply(t, s.delta); err != nil || !bytes.Equal(got, s.want) || len(s.delta) > 200 {
+		t.Errorf("a delta of %d bytes makes another archive, or %v", len(s.delta), err)
 	}
 }
 
 func TestOtherOldBytesAreFound(t *testing.T) {
-	old, next := sample()
-	delta := write(t, old, next)
-	old[0] = formats.FromBytes(old[0].Path, game.Damaged(fixture.Prose(1, 2000), 10))
-	if _, err := apply(delta, old, formats.TotalSize(next)); !errors.Is(err, formats.ErrCorrupt) {
+	s := everyRecord(t)
+	old, err := os.ReadFile(s.job.Sources[0].Base)
+	game.Must(t, errors.Join(err, os.WriteFile(s.job.Sources[0].Base, game.Damaged(old, bytes.Index(old, fixture.Prose(1, 3000))), 0o666)))
+	if _, err := s.apply(t, s.delta); !errors.Is(err, formats.ErrCorrupt) {
 		t.Errorf("Apply: %v", err)
 	}
 }
 
-func TestChunksOutlastAnInsertion(t *testing.T) {
-	split := func(data []byte) (list []byte) {
-		game.Must(t, Split(t.Context(), bytes.NewReader(data), func(data []byte) error {
-			chunk := ChunkOf(data)
-			list = append(list, chunk[:]...)
-			return nil
-		}))
-		return list
-	}
-	data := fixture.Noise(1, 3<<20)
-	old, err := ParseChunks(split(data), int64(len(data)))
-	game.Must(t, err)
-	next, err := ParseChunks(split(slices.Insert(data, 100_000, 0)), int64(len(data)+1))
-	game.Must(t, err)
-	if changed := slices.DeleteFunc(next, func(c Chunk) bool { return slices.Contains(old, c) }); len(changed) != 1 {
-		t.Errorf("%d of %d chunks have changed", len(changed), len(old))
-	}
-}
-
-// FuzzApply compresses its input, or few mutations would get past Zstandard.
+// FuzzApply compresses the recipe itself, or few mutations would get past Zstandard.
 func FuzzApply(f *testing.F) {
-	old, next := sample()
-	delta := write(f, old, next)
-	head := delta[: len(magic)+1 : len(magic)+1]
-	decoder, err := zstd.NewReader(nil)
+	s := everyRecord(f)
+	blocks, recipe, err := split(io.NewSectionReader(bytes.NewReader(s.delta), 0, int64(len(s.delta))))
 	game.Must(f, err)
-	defer decoder.Close()
-	body, err := decoder.DecodeAll(delta[len(head):], nil)
+	encoded, err := io.ReadAll(blocks)
 	game.Must(f, err)
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
-	game.Must(f, err)
-	f.Add(body, uint16(formats.TotalSize(next)))
-	f.Add(delta, uint16(formats.TotalSize(next)))
-	f.Fuzz(func(t *testing.T, data []byte, size uint16) {
-		if !bytes.HasPrefix(data, []byte(magic)) {
-			data = encoder.EncodeAll(data, head)
-		}
-		made, err := apply(data, old, int64(size))
-		if err != nil && !errors.Is(err, formats.ErrCorrupt) || err == nil && formats.TotalSize(made.Files) != int64(size) {
+	f.Add(encoded, recipe)
+	f.Fuzz(func(t *testing.T, blocks, recipe []byte) {
+		compressed := squeeze.Compress(recipe, nil)
+		_, err := s.apply(t, binary.LittleEndian.AppendUint32(slices.Concat([]byte(magic), blocks, compressed), uint32(len(compressed))))
+		if err != nil && !errors.Is(err, formats.ErrCorrupt) {
 			t.Errorf("Apply: %v", err)
 		}
 	})

@@ -36,6 +36,8 @@ type Batch struct {
 	// KeepEqual leaves a file alone if it has the new bytes already. Its time
 	// then stays, and whatever watches it is not woken.
 	KeepEqual bool
+	// TempFolder, if set, is a folder below Dir that takes the temporary files.
+	TempFolder string
 
 	renames []struct{ temp, name string }
 }
@@ -52,12 +54,12 @@ type Staged struct {
 // Stage has write fill what will be the file name. It creates folders as
 // needed, and keeps the permissions of a file that it replaces.
 func (b *Batch) Stage(name string, write func(File) error) (Staged, error) {
-	final, temp := b.Dir.Join(name), TempName()
+	final, temp := b.Dir.Join(name), filepath.Join(b.TempFolder, TempName())
 	old, _ := os.Stat(final) // if that fails for more than absence, so will writing
 	if old != nil && !old.Mode().IsRegular() {
 		return Staged{}, fmt.Errorf("%s exists and is not a regular file; move it away or choose another name", final)
 	}
-	if err := os.MkdirAll(filepath.Dir(final), 0o777); err != nil {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(final), 0o777), os.MkdirAll(b.Dir.Join(b.TempFolder), 0o777)); err != nil {
 		return Staged{}, err
 	}
 	staged := Staged{Path: b.Dir.Join(temp)}
@@ -124,10 +126,24 @@ func (b *Batch) Discard() {
 
 // Write is a [Batch] of the one file at path, with no lock and no sync.
 func Write(path string, write func(File) error) error {
-	batch := Batch{Dir: Unlocked(filepath.Dir(path))}
-	defer batch.Discard()
-	if _, err := batch.Stage(filepath.Base(path), write); err != nil {
+	_, err := Batch{Dir: Unlocked(filepath.Dir(path))}.Replace(filepath.Base(path), write)
+	return err
+}
+
+// Replace stages and commits the one file name, and returns its size.
+func (b Batch) Replace(name string, write func(File) error) (int64, error) {
+	defer b.Discard()
+	staged, err := b.Stage(name, write)
+	if err != nil {
+		return 0, err
+	}
+	return staged.Size, b.Commit()
+}
+
+// Writing returns a function that writes data to a file.
+func Writing(data []byte) func(File) error {
+	return func(out File) error {
+		_, err := out.Write(data)
 		return err
 	}
-	return batch.Commit()
 }

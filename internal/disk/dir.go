@@ -3,15 +3,19 @@
 // Every change goes through a [Dir]. One from [Lock] holds the lock that the
 // FOnline engine takes, and its changes outlive a power cut. One from [Unlocked]
 // is for a build's outputs, which can be made again. A [Batch] replaces files
-// in either, so that each holds its old bytes or all of the new ones.
+// in either, so that each holds its old bytes or all of the new ones. A [Staging]
+// does the same for files that are gathered over more than one run.
 package disk
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
 // ErrBusy marks a lock that someone else holds.
@@ -29,8 +33,9 @@ type Dir interface {
 	// Rename replaces the file to, if there is one.
 	Rename(from, to string) error
 	Remove(name string) error
-	// Sync makes the changes to the folder's names durable.
-	Sync() error
+	// Sync makes the changes to the folder's names durable. With names, it does so
+	// for those files and the folders below instead.
+	Sync(names ...string) error
 	io.Closer
 }
 
@@ -56,7 +61,7 @@ func (d unlockedDir) Create(name string) (File, error) { return unsynced(d.open(
 func (d unlockedDir) Edit(name string) (File, error)   { return unsynced(d.open(name, 0)) }
 func (d unlockedDir) Rename(from, to string) error     { return os.Rename(d.Join(from), d.Join(to)) }
 func (d unlockedDir) Remove(name string) error         { return os.Remove(d.Join(name)) }
-func (unlockedDir) Sync() error                        { return nil }
+func (unlockedDir) Sync(...string) error               { return nil }
 func (unlockedDir) Close() error                       { return nil }
 
 const create = os.O_CREATE | os.O_EXCL
@@ -86,7 +91,7 @@ func Lock(path string) (Dir, error) {
 	return lockedDir{unlockedDir(path), lock}, nil
 }
 
-// A dirLock is what each system has to supply, with lockFile and rename.
+// A dirLock is what each system has to supply, with lockFile, rename and syncPath.
 type dirLock interface {
 	Sync() error
 	io.Closer
@@ -100,8 +105,19 @@ type lockedDir struct {
 func (d lockedDir) Create(name string) (File, error) { return locked(d.open(name, create)) }
 func (d lockedDir) Edit(name string) (File, error)   { return locked(d.open(name, 0)) }
 func (d lockedDir) Rename(from, to string) error     { return rename(d.Join(from), d.Join(to)) }
-func (d lockedDir) Sync() error                      { return d.lock.Sync() }
 func (d lockedDir) Close() error                     { return d.lock.Close() }
+
+func (d lockedDir) Sync(names ...string) error {
+	if len(names) == 0 {
+		return d.lock.Sync()
+	}
+	// Waiting for the disk once for each of thousands of small files would take minutes.
+	const many, waiters = 64, 4
+	if len(names) > many && syncFileSystem(d.Join(names[0])) == nil {
+		return nil
+	}
+	return parallel.For(context.Background(), waiters, len(names), func(i int) error { return syncPath(d.Join(names[i])) })
+}
 
 func locked(file *os.File, err error) (File, error) {
 	if err != nil {

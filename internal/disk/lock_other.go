@@ -12,3 +12,4 @@ import (
 func lockDir(string) (dirLock, error) { return nil, errors.ErrUnsupported }
 func lockFile(*os.File) (File, error) { return nil, errors.ErrUnsupported }
 func rename(string, string) error     { return errors.ErrUnsupported }
+func syncPath(string) error           { return errors.ErrUnsupported }

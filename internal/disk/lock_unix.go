@@ -44,12 +44,23 @@ func (f flocked) Close() error {
 
 type flockedDir struct{ File }
 
-func (d flockedDir) Sync() error {
-	// Some network and FUSE file systems cannot sync a folder at all.
-	if err := d.File.Sync(); !errors.Is(err, unix.EINVAL) {
+func (d flockedDir) Sync() error { return unlessUnsupported(d.File.Sync()) }
+
+// Some network and FUSE file systems cannot sync a folder at all.
+func unlessUnsupported(err error) error {
+	if errors.Is(err, unix.EINVAL) {
+		return nil
+	}
+	return err
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
 		return err
 	}
-	return nil
+	defer file.Close()
+	return unlessUnsupported(file.Sync())
 }
 
 func rename(from, to string) error { return os.Rename(from, to) }

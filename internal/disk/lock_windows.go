@@ -91,19 +91,19 @@ func (m mutex) Close() error {
 // lockFile takes no lock: one on a file would keep readers out too.
 func lockFile(file *os.File) (File, error) { return file, nil }
 
-// rename differs from [os.Rename] in waiting for the disk.
-func rename(from, to string) error {
-	wideFrom, fromErr := windows.UTF16PtrFromString(from)
-	wideTo, toErr := windows.UTF16PtrFromString(to)
-	err := errors.Join(fromErr, toErr)
-	if err == nil {
-		err = windows.MoveFileEx(wideFrom, wideTo, windows.MOVEFILE_REPLACE_EXISTING|windows.MOVEFILE_WRITE_THROUGH)
+// syncPath passes over a folder, since the renames in it are written through.
+func syncPath(path string) error {
+	if info, err := os.Stat(path); err != nil || info.IsDir() {
+		return err
 	}
-	if errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
-		err = fmt.Errorf("%w; Windows cannot replace a file that is open or read-only, so close the game first", err)
-	}
+	var file *os.File
+	err := whileHeld(func() (err error) {
+		file, err = os.OpenFile(path, os.O_WRONLY, 0)
+		return err
+	})
 	if err != nil {
-		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+		return err
 	}
-	return nil
+	defer file.Close()
+	return file.Sync()
 }

@@ -11,11 +11,23 @@ import (
 	"path/filepath"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
 )
 
-// ErrMismatch marks a file that is not the one that was listed.
-var ErrMismatch = errors.New("not the file that release.json lists; if the site is being uploaded or a cache is stale, try again later")
+var (
+	// ErrUnavailable marks a host that cannot be reached, or lacks some of a release.
+	ErrUnavailable = errors.New("the host cannot be reached, or is not whole yet")
+	// ErrMismatch marks a file that is not the one that was listed. It wraps [ErrUnavailable].
+	ErrMismatch = Unavailable(errors.New("not the file that the release lists; if the site is being uploaded or a cache is stale, try again later"))
+)
+
+// Unavailable returns an error with the same message that also wraps [ErrUnavailable].
+func Unavailable(err error) error { return unavailable{err} }
+
+type unavailable struct{ error }
+
+func (u unavailable) Unwrap() []error { return []error{u.error, ErrUnavailable} }
 
 // A Host holds files under names with "/" between their parts. Its errors say
 // where they arose, and wrap [io/fs.ErrNotExist] for a file that is not there.
@@ -33,13 +45,11 @@ type Host interface {
 type Request struct {
 	Name string
 	Size int64
-	// Version tells this file from others that have had its name.
-	Version string
 	// Spans are in order, and apart.
 	Spans []Span
 	// Uncached asks caches on the way to fetch the file again.
 	Uncached bool
-	// Progress is told of each batch of bytes that arrives, concurrently.
+	// Progress, if set, is told of each batch of bytes that arrives, concurrently.
 	Progress func(bytes int64)
 }
 
@@ -73,9 +83,12 @@ func readUpTo(r io.Reader, limit int64) ([]byte, error) {
 
 // Copy implements [Host].
 func (f Folder) Copy(ctx context.Context, out io.WriterAt, request Request) error {
+	if len(request.Spans) == 0 {
+		return nil
+	}
 	file, err := gamedir.Open(f.Locate(request.Name))
 	if err != nil {
-		return err
+		return Unavailable(err)
 	}
 	defer file.Close()
 	if file.Size() != request.Size {
@@ -83,7 +96,7 @@ func (f Folder) Copy(ctx context.Context, out io.WriterAt, request Request) erro
 	}
 	for _, span := range request.Spans {
 		to := &sink{ctx, out, span.Start, request.Progress, nil}
-		if _, err := io.CopyN(to, io.NewSectionReader(file, span.Start, span.Size()), span.Size()); err != nil {
+		if err := content.Copy(ctx, to, content.NewSection(file, span.Start, span.Size()), nil); err != nil {
 			return err
 		}
 	}
@@ -111,7 +124,8 @@ func (s *sink) Write(b []byte) (int, error) {
 	if s.err != nil {
 		return 0, s.err
 	}
-	s.offset += int64(len(b))
-	s.progress(int64(len(b)))
+	if s.offset += int64(len(b)); s.progress != nil {
+		s.progress(int64(len(b)))
+	}
 	return len(b), nil
 }

@@ -3,101 +3,144 @@ package fetch
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/parallel"
 )
 
 const (
 	defaultTimeout = 30 * time.Second
-	maxTries       = 6 // in a row that bring nothing new
 	maxRedirects   = 10
-	connections    = 4
 )
 
-var errPlainHTTP = errors.New("anyone on the way can change what comes by http://; use https://, or give the publisher's key")
+// ErrPlainHTTP marks a refusal to take unsigned files over a connection that is not encrypted.
+var ErrPlainHTTP = errors.New("anyone on the way can change what comes by http://; use https://, or give the publisher's key")
 
 // IsURL tells a URL from a path.
 func IsURL(source string) bool { return strings.Contains(source, "://") }
 
+// Connections is how many requests are under way at once. Each takes a descriptor, and so does its file.
+func Connections() int { return min(max((disk.MaxOpen()/2-10)/4, 1), 16) }
+
 // Options say how to talk to a server.
 type Options struct {
-	// Client is [http.DefaultClient] if nil, which follows the proxy variables.
+	// Client makes the requests. The default follows the proxy variables.
 	Client *http.Client
-	// Timeout is how long the server may stay silent. The first pause before
-	// another try is a hundredth of it.
+	// Timeout is how long the server may stay silent. Connecting may take a sixth
+	// of it, and the first pause before another try is a hundredth.
 	Timeout time.Duration
-	// Signed allows plain HTTP to any host, and not to loopback alone.
+	// Signed allows plain HTTP to any host, and not to loopback alone. The caller
+	// then asks [Server.WasExposed] before it takes an unsigned release.
 	Signed bool
 }
 
-type server struct {
-	Options
+// A Server is the [Host] whose files lie below a URL.
+type Server struct {
 	base *url.URL
+	*session
 }
 
-// Server returns the [Host] whose files lie below a URL.
-func Server(address string, options Options) (Host, error) {
-	base, err := url.Parse(address)
+// A session is what is learnt about a server.
+type session struct {
+	Options
+	slots chan struct{} // one for each request under way
+	// answered is set by the first reply, lacksRanges by one that shows ranges to be of no use.
+	answered, lacksRanges, exposed atomic.Bool
+}
+
+// NewServer makes no request.
+func NewServer(address string, options Options) (*Server, error) {
+	base, err := url.Parse(strings.TrimSpace(address))
 	if err != nil {
-		return nil, err
+		// The parser's message would show a token.
+		return nil, errors.New(`the URL is malformed; write a "%" or any other special character in it as in "%25"`)
 	}
-	s := &server{options, base}
+	s := &Server{base, &session{Options: options, slots: make(chan struct{}, Connections())}}
 	if err := s.check(base); err != nil {
-		return nil, fmt.Errorf("%s: %w", base.Redacted(), err)
+		return nil, fmt.Errorf("%s: %w", shown(base), err)
 	}
-	client := *cmp.Or(options.Client, http.DefaultClient)
+	s.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	client := *cmp.Or(options.Client, &http.Client{Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: s.Timeout / 6}).DialContext,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: cap(s.slots),
+		IdleConnTimeout:     s.Timeout,
+	}})
 	callersCheck := client.CheckRedirect
 	client.CheckRedirect = func(request *http.Request, via []*http.Request) error {
+		request.Header.Del("Referer") // it would hand the query to the next host
 		err := s.check(request.URL)
 		if len(via) >= maxRedirects {
 			err = errors.New("too many redirects")
 		}
 		if err != nil {
-			return backoff.Permanent(fmt.Errorf("redirected to %s: %w", request.URL.Redacted(), err))
+			return backoff.Permanent(fmt.Errorf("redirected to %s: %w", shown(request.URL), err))
 		}
 		if callersCheck != nil {
 			return callersCheck(request, via)
 		}
 		return nil
 	}
-	s.Client, s.Timeout = &client, cmp.Or(options.Timeout, defaultTimeout)
+	s.Client = &client
 	return s, nil
 }
 
-func (s *server) check(address *url.URL) error {
+// shown leaves out the parts of a URL that can hold a token.
+func shown(address *url.URL) string {
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
+}
+
+func (s *Server) check(address *url.URL) error {
 	ip, _ := netip.ParseAddr(address.Hostname()) // a name is no loopback address
 	switch {
 	case address.Scheme != "http" && address.Scheme != "https" || address.Host == "":
 		return errors.New("name a folder, or a URL that starts with https://")
-	case address.Scheme == "http" && !s.Signed && !ip.IsLoopback() && address.Hostname() != "localhost":
-		return errPlainHTTP
+	case address.Scheme == "http" && !ip.IsLoopback() && address.Hostname() != "localhost":
+		if s.exposed.Store(true); !s.Signed {
+			return ErrPlainHTTP
+		}
 	}
 	return nil
 }
 
-func (s *server) address(name string) *url.URL {
+// WasExposed reports whether anything has come by plain HTTP from another machine.
+func (s *Server) WasExposed() bool { return s.exposed.Load() }
+
+// Last returns the last part of the URL's path.
+func (s *Server) Last() string { return path.Base(s.base.Path) }
+
+// Parent returns the server of the folder above.
+func (s *Server) Parent() *Server { return &Server{s.base.JoinPath(".."), s.session} }
+
+// address keeps the query as it is, since it may be signed.
+func (s *Server) address(name string) *url.URL {
 	// JoinPath takes its argument as escaped already.
-	return s.base.JoinPath((&url.URL{Path: name}).EscapedPath())
+	address := s.base.JoinPath((&url.URL{Path: name}).EscapedPath())
+	address.RawPath = strings.ReplaceAll(address.EscapedPath(), "+", "%2B") // S3 would read a space
+	return address
 }
 
-func (s *server) Locate(name string) string { return s.address(name).Redacted() }
+// Locate implements [Host].
+func (s *Server) Locate(name string) string { return shown(s.address(name)) }
 
-func (s *server) Read(ctx context.Context, name string, limit int64) (data []byte, err error) {
+// Read implements [Host].
+func (s *Server) Read(ctx context.Context, name string, limit int64) (data []byte, err error) {
 	err = s.retry(ctx, name, func(bool) error {
-		return s.get(ctx, s.address(name), http.Header{"Cache-Control": {"no-cache"}}, func(_ *http.Response, body io.Reader) (err error) {
+		return s.get(ctx, name, http.Header{"Cache-Control": {"no-cache"}}, func(_ *http.Response, body io.Reader) (err error) {
 			if data, err = readUpTo(body, limit); errors.Is(err, formats.ErrTooLarge) {
 				return backoff.Permanent(err)
 			}
@@ -107,7 +150,8 @@ func (s *server) Read(ctx context.Context, name string, limit int64) (data []byt
 	return data, err
 }
 
-func (s *server) Copy(ctx context.Context, out io.WriterAt, request Request) error {
+// Copy implements [Host].
+func (s *Server) Copy(ctx context.Context, out io.WriterAt, request Request) error {
 	if len(request.Spans) == 0 {
 		return nil
 	}
@@ -115,7 +159,7 @@ func (s *server) Copy(ctx context.Context, out io.WriterAt, request Request) err
 	if whole, err := s.copySpan(ctx, out, request, request.Spans[0]); whole || err != nil {
 		return err
 	}
-	return parallel.For(ctx, connections, len(request.Spans)-1, func(i int) error {
+	return parallel.For(ctx, cap(s.slots), len(request.Spans)-1, func(i int) error {
 		_, err := s.copySpan(ctx, out, request, request.Spans[i+1])
 		return err
 	})
@@ -123,23 +167,24 @@ func (s *server) Copy(ctx context.Context, out io.WriterAt, request Request) err
 
 // copySpan goes on from where a reply was cut, and reports whether the server
 // sent the whole file instead.
-func (s *server) copySpan(ctx context.Context, out io.WriterAt, request Request, span Span) (whole bool, err error) {
-	// A cache that holds an earlier file of this name does not know this URL.
-	address := s.address(request.Name)
-	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&v="+request.Version, "&")
+func (s *Server) copySpan(ctx context.Context, out io.WriterAt, request Request, span Span) (whole bool, err error) {
+	var diskErr error
 	receive := func(reply *http.Response, body io.Reader) error {
 		sent, err := spanOf(reply, span, request.Size)
 		if err != nil {
-			return err
+			return backoff.Permanent(err)
 		}
 		if reply.StatusCode == http.StatusOK && !whole {
 			whole, span = true, sent
 		}
 		to := &sink{ctx, out, sent.Start, request.Progress, nil}
-		if _, err = io.CopyN(to, body, sent.Size()); to.err != nil {
+		switch _, err = io.CopyN(to, body, sent.Size()); {
+		case to.err != nil:
+			diskErr = to.err
 			return backoff.Permanent(to.err)
-		}
-		if to.offset > span.Start {
+		case errors.Is(err, io.EOF) && reply.StatusCode == http.StatusOK: // a reply that is whole and too short
+			return backoff.Permanent(sizeMismatch(to.offset))
+		case to.offset > span.Start:
 			span.Start = to.offset
 			return nil
 		}
@@ -147,14 +192,17 @@ func (s *server) copySpan(ctx context.Context, out io.WriterAt, request Request,
 	}
 	for span.Size() > 0 && err == nil {
 		err = s.retry(ctx, request.Name, func(again bool) error {
-			header := http.Header{"Range": {fmt.Sprintf("bytes=%d-%d", span.Start, span.End-1)}, "Accept-Encoding": {"identity"}}
+			header := http.Header{}
+			if span.Size() < request.Size && !s.lacksRanges.Load() {
+				header.Set("Range", fmt.Sprintf("bytes=%d-%d", span.Start, span.End-1))
+			}
 			if again || request.Uncached {
 				header.Set("Cache-Control", "no-cache")
 			}
-			return s.get(ctx, address, header, receive)
+			return s.get(ctx, request.Name, header, receive)
 		})
 	}
-	return whole, err
+	return whole, cmp.Or(diskErr, err)
 }
 
 // spanOf returns the part of a file that a reply holds.
@@ -175,96 +223,4 @@ func spanOf(reply *http.Response, asked Span, size int64) (Span, error) {
 		return Span{}, fmt.Errorf("the server sent the range %.50q for the bytes from %d", sent, asked.Start)
 	}
 	return Span{first, min(last, asked.End-1) + 1}, nil
-}
-
-func (s *server) retry(ctx context.Context, name string, try func(again bool) error) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier = s.Timeout/100, 2
-	tries := 0
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		tries++
-		return struct{}{}, try(tries > 1)
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0))
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return ctx.Err()
-	case tries > 1:
-		return fmt.Errorf("%s, tried %d times: %w", s.Locate(name), tries, err)
-	}
-	return fmt.Errorf("%s: %w", s.Locate(name), err)
-}
-
-// get makes one request, and gives it up when nothing arrives for the timeout.
-func (s *server) get(ctx context.Context, address *url.URL, header http.Header, receive func(*http.Response, io.Reader) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(s.Timeout, func() { cancel(fmt.Errorf("the server sent nothing for %v", s.Timeout)) })
-	defer watchdog.Stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return backoff.Permanent(err)
-	}
-	request.Header = header
-	reply, err := s.Client.Do(request)
-	if err != nil {
-		return connectionError(err)
-	}
-	defer reply.Body.Close()
-	if err := statusError(reply.StatusCode); err != nil {
-		return err
-	}
-	return receive(reply, watchedBody{reply.Body, watchdog, s.Timeout})
-}
-
-// connectionError marks the failures that waiting will not cure.
-func connectionError(err error) error {
-	var (
-		wrapped   *url.Error
-		untrusted *tls.CertificateVerificationError
-		lookup    *net.DNSError
-	)
-	if errors.As(err, &wrapped) {
-		err = wrapped.Err // the caller names the URL
-	}
-	if errors.As(err, &untrusted) || errors.As(err, &lookup) && lookup.IsNotFound {
-		return backoff.Permanent(err)
-	}
-	return err
-}
-
-// A status is an error by the number that a server gave it.
-type status int
-
-func (s status) Error() string {
-	return fmt.Sprintf("the server says %d %s", int(s), http.StatusText(int(s)))
-}
-
-// Is counts a refusal as absence, since buckets that cannot be listed answer so.
-func (s status) Is(target error) bool {
-	return target == fs.ErrNotExist && (s == http.StatusNotFound || s == http.StatusForbidden)
-}
-
-func statusError(code int) error {
-	switch {
-	case code == http.StatusOK || code == http.StatusPartialContent:
-		return nil
-	case code == http.StatusRequestedRangeNotSatisfiable:
-		return fmt.Errorf("it is too short, and %w", ErrMismatch)
-	case code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
-		return status(code)
-	}
-	return backoff.Permanent(status(code))
-}
-
-// A watchedBody counts only the time spent waiting for the server.
-type watchedBody struct {
-	body     io.Reader
-	watchdog *time.Timer
-	timeout  time.Duration
-}
-
-func (w watchedBody) Read(b []byte) (int, error) {
-	w.watchdog.Reset(w.timeout)
-	defer w.watchdog.Stop()
-	return w.body.Read(b)
 }

@@ -1,17 +1,16 @@
 package gamedir
 
 import (
-	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rules-pak/rules_pak/formats"
+	"github.com/rules-pak/rules_pak/formats/zip"
 )
 
 // splitAPK cuts path at the first "!/" that follows a file. A folder's name can
@@ -35,45 +34,50 @@ func InAPK(dir string) bool {
 	return inAPK
 }
 
-func listAPK(apk io.ReaderAt, size int64) ([]*zip.File, error) {
-	reader, err := zip.NewReader(apk, size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name becomes a path
-		return nil, formats.Corruptf("the APK: %w", err)
+func readAPK(apk io.ReaderAt, size int64) (*zip.Reader, error) {
+	reader, err := zip.NewReader(apk, size, zip.ReadOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("the APK: %w", err)
 	}
-	return reader.File, nil
+	return reader, nil
 }
 
 // findEntry returns where the bytes of an entry lie.
 func findEntry(apk io.ReaderAt, apkSize int64, name string) (offset, size int64, err error) {
-	entries, err := listAPK(apk, apkSize)
+	reader, err := readAPK(apk, apkSize)
 	if err != nil {
 		return 0, 0, err
 	}
-	entries = slices.DeleteFunc(entries, func(entry *zip.File) bool { return entry.Name != name })
-	if len(entries) == 0 {
+	entry, found := reader.Lookup(name)
+	switch {
+	case !found:
 		return 0, 0, fs.ErrNotExist
-	}
-	if len(entries) > 1 {
-		return 0, 0, formats.Corruptf("the APK has %d entries of this name", len(entries))
-	}
-	const encrypted = 1
-	entry := entries[0]
-	if entry.Method != zip.Store || entry.Flags&encrypted != 0 {
-		return 0, 0, fmt.Errorf("%w: the APK's entry is compressed or encrypted; have it stored, as Gradle's noCompress does", errors.ErrUnsupported)
-	}
-	if offset, err = entry.DataOffset(); err != nil {
-		return 0, 0, formats.Corruptf("the APK's entry: %w", err)
-	}
-	if offset < 0 || offset > apkSize || entry.CompressedSize64 > uint64(apkSize-offset) || entry.CompressedSize64 != entry.UncompressedSize64 {
+	case reader.IsRepeated(name):
+		return 0, 0, formats.Corruptf("the APK has several entries of this name")
+	case entry.Method != zip.Stored:
+		return 0, 0, fmt.Errorf("%w: the APK's entry is compressed; have it stored, as Gradle's noCompress does", errors.ErrUnsupported)
+	case entry.StoredSize != entry.Size:
 		return 0, 0, formats.Corruptf("the APK's entry has sizes that cannot be right")
 	}
-	return offset, int64(entry.CompressedSize64), nil
+	// Opening refuses an entry that is encrypted or a link.
+	opened, err := entry.Open()
+	if err != nil {
+		return 0, 0, err
+	}
+	defer opened.Close()
+	offset, err = entry.DataOffset()
+	return offset, entry.Size, err
 }
 
 func findFolder(apk io.ReaderAt, size int64, prefix string) error {
-	entries, err := listAPK(apk, size)
-	if err == nil && !slices.ContainsFunc(entries, func(entry *zip.File) bool { return strings.HasPrefix(entry.Name, prefix) }) {
-		return fs.ErrNotExist
+	reader, err := readAPK(apk, size)
+	if err != nil {
+		return err
 	}
-	return err
+	for entry := range reader.All() {
+		if strings.HasPrefix(entry.Path, prefix) || entry.IsDir && entry.Path+"/" == prefix {
+			return nil
+		}
+	}
+	return fs.ErrNotExist
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"io"
@@ -57,12 +56,8 @@ func (w *writer) isDuplicate(first, i int, data []byte) bool {
 	if first == i || w.linked[first] || w.files[first].Size != w.files[i].Size {
 		return false
 	}
-	equal, _ := content.EqualSources(w.files[first].Source, inMemory(data)) // first's own chunk reports any failure
+	equal, _ := content.EqualSources(w.files[first].Source, content.Bytes(data)) // first's own chunk reports any failure
 	return equal
-}
-
-func inMemory(data []byte) section {
-	return section{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
 }
 
 // mayShare reports whether share has anything to compare file i with. By the

@@ -45,15 +45,8 @@ func (w *writer) since(start int64) *io.SectionReader {
 }
 
 // stored returns the payload of file i, which has been written.
-func (w *writer) stored(i int) section {
-	return section{io.NewSectionReader(w.out.Output, w.payloads[i].Offset, w.payloads[i].StoredSize)}
-}
-
-// A section is a [content.Source].
-type section struct{ *io.SectionReader }
-
-func (s section) Open() (io.ReadCloser, error) {
-	return io.NopCloser(io.NewSectionReader(s.Outer())), nil
+func (w *writer) stored(i int) content.Section {
+	return content.NewSection(w.out.Output, w.payloads[i].Offset, w.payloads[i].StoredSize)
 }
 
 func (w *writer) sumWritten(ctx context.Context, c *chunk.Chunk, s *slot) error {
@@ -63,7 +56,7 @@ func (w *writer) sumWritten(ctx context.Context, c *chunk.Chunk, s *slot) error 
 	total := summer{w.Checksum, &w.sum}
 	if s.readBack != nil {
 		w.sum = w.sumBefore
-		return content.Copy(ctx, total, section{s.readBack}, nil)
+		return content.Copy(ctx, total, content.Section{SectionReader: s.readBack}, nil)
 	}
 	for _, b := range s.written {
 		w.sum = total.Update(w.sum, b)

@@ -129,7 +129,7 @@ func (w *writer) commitRun(ctx context.Context, run *chunk.Chunk, s *slot) error
 			copied = true
 			continue
 		}
-		shared, err := w.share(ctx, i, inMemory(unwritten[:payload.StoredSize]))
+		shared, err := w.share(ctx, i, content.Bytes(unwritten[:payload.StoredSize]))
 		if err != nil {
 			return err
 		}

@@ -34,6 +34,7 @@ func TestGuides(t *testing.T) {
 			}
 			if filepath.Base(path) == "studio.md" {
 				addGame(t, dir)
+				prelude += addHost(t, dir)
 			}
 			var printed string
 			for _, block := range codeBlock.FindAllStringSubmatch(string(guide), -1) {
@@ -69,6 +70,14 @@ func addGame(t *testing.T, dir string) {
 		output(t, command(dir, "cp", "-R", game, "assets"))
 		return
 	}
-	check(t, writeFile(filepath.Join(dir, "assets/data/game_config.cfg"), "[game_config]\n"))
+	check(t, writeFile(filepath.Join(dir, "assets/data/game_config.cfg"), "[game_config]\n    base_income=2\n"))
 	check(t, writeFile(filepath.Join(dir, "assets/data/core/music.ogg"), string(fixture.Noise(1, 10_000))))
+}
+
+// addHost has nginx serve the folder www, and returns the shell's definition of $URL.
+func addHost(t *testing.T, dir string) string {
+	host := t.TempDir()
+	check(t, os.Mkdir(filepath.Join(dir, "www"), 0o777))
+	check(t, os.Symlink(filepath.Join(dir, "www"), filepath.Join(host, "root")))
+	return "URL=" + startNginx(t, host) + "\n"
 }

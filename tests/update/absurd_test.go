@@ -4,44 +4,54 @@ package update
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/rules-pak/rules_pak/internal/content"
 	"github.com/rules-pak/rules_pak/internal/fixture"
+	"github.com/rules-pak/rules_pak/internal/fixture/forge"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
 	"github.com/rules-pak/rules_pak/internal/site"
 )
 
 // The kernel ends a process that takes over 512 MiB, 5 seconds of CPU time or a
-// file of 512 MiB. The test then sees another status than 1.
+// file of 512 MiB. The test then sees another status than it wants.
 const cappedUpdate = "ulimit -d 524288 -t 5 -f 524288; exec packer -j 2 update game site"
 
+func (s *studio) layInventory(text []byte, others fixture.Tree) {
+	game.Lay(s, s.dir+"/site", game.Merged(others, forge.Site(s, site.Listing{Product: "game", Channel: "release", Number: 1}, text)))
+}
+
 func TestAbsurdListings(t *testing.T) {
-	const start, size = `{"packer_release":1,"number":1,"archives":[`, site.MaxListingSize - 100
+	const start, size = `{"files":[`, 40 << 20
 	var deep strings.Builder
-	for i := 0; deep.Len() < size-2000; i++ {
+	for i := 0; deep.Len() < 16<<20; i++ {
 		fmt.Fprintf(&deep, `{"name":"%s%d","size":1,"sha256":"%064d"},`, strings.Repeat("a/", 500), i, 1)
 	}
-	for _, test := range []struct{ listing, message string }{
-		{strings.Repeat("[", size), "not a release's listing"},
-		{start + strings.Repeat("{},", size/3) + "{}]}", "lists too much"},
-		{start + strings.Repeat("{},", 260_000) + "{}]}", "sizes cannot be right"},
-		{start + strings.Repeat(`{"deltas":[{}]},`, 260_000) + "{}]}", "sizes cannot be right"},
-		{start + `{"size":` + strings.Repeat("9", size) + "}]}", "release.json"},
-		{start + `{"name":"` + strings.Repeat("\xff", size) + `"}]}`, "sizes cannot be right"},
-		{start + deep.String() + `{"name":"a","size":1,"sha256":"` + strings.Repeat("1", 64) + `"}]}`, "both a file and a folder"},
+	for _, test := range []struct {
+		inventory string
+		code      int
+		message   string
+	}{
+		{strings.Repeat("[", size), 3, "not a release's listing"},
+		{strings.Repeat(" ", 2*size), 3, "not the file that the release lists"},
+		{start + strings.Repeat("{},", size/3) + "{}]}", 1, "about 100,000 files"},
+		{start + strings.Repeat("{},", 260_000) + "{}]}", 1, "rename it"},
+		{`{"deltas":[` + strings.Repeat(`{},`, 260_000) + `{}],"files":[{"name":"a"}]}`, 1, "is one of over"},
+		{start + `{"size":` + strings.Repeat("9", size) + "}]}", 3, "release.json"},
+		{start + `{"name":"` + strings.Repeat("\xff", 16<<20) + `"}]}`, 1, "rename it"},
+		{start + deep.String() + `{"name":"a","size":1,"sha256":"` + strings.Repeat("1", 64) + `"}]}`, 1, "cannot both exist"},
 	} {
 		s := newStudio(t)
-		game.Lay(t, s.dir, fixture.Tree{"site/release.json": []byte(test.listing)})
-		s.refuses(cappedUpdate, test.message)
+		s.layInventory([]byte(test.inventory), nil)
+		s.refuses(test.code, cappedUpdate, test.message)
 	}
-	newStudio(t).refuses("mkdir site; truncate -s 8G site/release.json; "+cappedUpdate, "too large")
+	newStudio(t).refuses(1, "mkdir site; truncate -s 8G site/release.json; "+cappedUpdate, "too large")
 }
 
 func numbers(all ...uint64) (b []byte) {
@@ -61,33 +71,36 @@ func TestAbsurdDeltas(t *testing.T) {
 		return bytes.Repeat(encoder.EncodeAll(bytes.Repeat(unit, 1<<20/len(unit)), nil), mebibytes)
 	}
 	frame := func(all ...uint64) []byte { return encoder.EncodeAll(numbers(all...), nil) }
-	const end, folder, twin, fresh = 0, 2, 3, 4
+	const end, keep, folder, copied, fresh = 0, 1, 2, 3, 5
+	// The source and the target are both a .vfs, at level 0.
+	head, tail := frame(3, 'v', 'f', 's', 3, 'v', 'f', 's', 0), encoder.EncodeAll(append(numbers(end, 0, 0), make([]byte, 32)...), nil)
+	compressed := func(section []byte) []byte { return append(numbers(uint64(2*len(section)+1)), section...) }
 	old := game.VFS(t, fixture.Tree{"a": fixture.Noise(1, 1<<20)})
 	for name, test := range map[string]struct {
-		body     []byte
-		unpacked int64
+		blocks, records []byte
+		unpacked        int64
 	}{
-		"endless entries":       {repeated(numbers(folder, 0, 0, 0), 4096), 0},
-		"endless paths":         {repeated(append(numbers(folder, 0, 0, 1000), make([]byte, 1000)...), 4096), 0},
-		"a path of 1 TiB":       {slices.Concat(frame(folder, 0, 0, 1<<40), repeated([]byte{0}, 4096)), 0},
-		"a million copies":      {slices.Concat(repeated(numbers(twin, 0, 0, 0), 2), frame(end)), 1 << 39},
-		"a file of 4 GiB":       {slices.Concat(frame(fresh, 0, 1<<32, 0, end, 1<<32, 0, 0), repeated([]byte{0}, 4096)), 1 << 32},
-		"steps of one byte":     {slices.Concat(frame(fresh, 0, 1<<26, 0, end), repeated([]byte{1, 0, 0, 0}, 256)), 1 << 26},
-		"steps of nothing":      {slices.Concat(frame(fresh, 0, 1, 0, end), repeated([]byte{0}, 4096)), 1},
-		"a window of 2 GiB":     {[]byte("\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00"), 1},
-		"a frame of 2^62 bytes": {[]byte("\x28\xb5\x2f\xfd\xe0\x00\x00\x00\x00\x00\x00\x00\x40\x01\x00\x00"), 1},
+		"endless entries":  {nil, repeated(numbers(folder, 0, 0, 0), 60), 0},
+		"endless paths":    {nil, repeated(append(numbers(folder, 0, 0, 1000), make([]byte, 1000)...), 4096), 0},
+		"a path of 1 TiB":  {nil, frame(folder, 0, 0, 1<<40), 0},
+		"a million copies": {nil, repeated(numbers(copied, 0, 0, 0), 2), 1 << 39},
+		"a million runs":   {nil, repeated(numbers(keep, 0, 0, 1), 2), 1 << 39},
+		"a file of 1 GiB":  {bytes.Repeat(slices.Concat([]byte{8}, numbers(8<<20), []byte{2, 0, 2, 0, 0, 0}, compressed(repeated([]byte{0}, 8))), 128), frame(fresh, 0, 1<<30, 0), 1 << 30},
+		"steps of nothing": {bytes.Repeat(compressed(repeated([]byte{0}, 8)), 6), frame(fresh, 0, 1<<23, 0), 1 << 23},
+		"a huge section":   {compressed(repeated([]byte{0}, 4096)), frame(fresh, 0, 1<<23, 0), 1 << 23},
 	} {
 		t.Run(name, func(t *testing.T) {
-			data := append([]byte("PAKD\x01\x00"), test.body...)
-			change := site.Delta{From: sha256.Sum256(old), Blob: site.Blob{Size: int64(len(data)), SHA256: sha256.Sum256(data)}}
-			listing, err := (&site.Listing{Number: 1, Archives: []site.Archive{
-				{Name: "UI.vfs", Blob: site.Blob{Size: 1 << 39, SHA256: site.Sum{1}}, Unpacked: test.unpacked, Deltas: []site.Delta{change}},
-			}}).Encode()
+			recipe := slices.Concat(head, test.records, tail)
+			data := binary.LittleEndian.AppendUint32(slices.Concat([]byte("PAKD\x02"), test.blocks, recipe), uint32(len(recipe)))
+			next := site.Version{Blob: site.Blob{Size: 1 << 28, SHA256: content.Sum{1}}, Unpacked: test.unpacked}
+			change := site.Delta{Blob: site.BlobOf(data), From: []content.Sum{site.BlobOf(old).SHA256}, To: []content.Sum{next.ID()}, Scratch: min(test.unpacked, 1<<30)}
+			text, err := json.Marshal(site.Inventory{Files: []site.File{{Name: "UI.vfs", Version: next}}, Deltas: []site.Delta{change}, Past: []site.Version{{Blob: site.BlobOf(old)}}})
 			game.Must(t, err)
 			s := newStudio(t)
-			game.Lay(t, s.dir, fixture.Tree{"game/UI.vfs": old, "site/release.json": listing, "site/" + change.PartName(): data})
-			s.refuses(cappedUpdate, filepath.Join("site", "UI.vfs")+": no such file")
-			s.run(fmt.Sprintf("cmp site/%s $(find game -name '*.download' -size +0)", change.PartName()))
+			s.layInventory(text, fixture.Tree{change.Name(): data})
+			game.Lay(t, s.dir, fixture.Tree{"game/UI.vfs": old})
+			s.refuses(3, cappedUpdate, next.Name()+": no such file")
+			s.run(fmt.Sprintf("cmp site/%[1]s game/.*.staging/%[1]s", change.Name()))
 		})
 	}
 }
@@ -98,12 +111,14 @@ func TestLongestChunkList(t *testing.T) {
 	for i := range uint64(count) {
 		list = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(list, size), i)
 	}
-	chunks := site.Blob{Size: int64(len(list)), SHA256: sha256.Sum256(list)}
-	listing, err := (&site.Listing{Number: 1, Archives: []site.Archive{
-		{Name: "UI.vfs", Blob: site.Blob{Size: count * size, SHA256: site.Sum{1}}, Chunks: chunks},
-	}}).Encode()
+	text, err := json.Marshal(site.Inventory{Files: []site.File{
+		{Name: "UI.vfs", Version: site.Version{Blob: site.Blob{Size: count * size, SHA256: content.Sum{1}}}, Chunks: site.BlobOf(list)},
+	}})
 	game.Must(t, err)
 	s := newStudio(t)
-	game.Lay(t, s.dir, fixture.Tree{"game/UI.vfs": nil, "site/release.json": listing, "site/" + chunks.PartName(): list})
-	s.refuses(cappedUpdate, filepath.Join("site", "UI.vfs")+": no such file")
+	s.layInventory(text, fixture.Tree{site.BlobOf(list).Name(): list})
+	game.Lay(t, s.dir, fixture.Tree{"game/UI.vfs": nil})
+	if output := s.run(cappedUpdate + " --dry-run"); !strings.Contains(output, "256.0 GiB to take") {
+		t.Error(output)
+	}
 }

@@ -76,10 +76,10 @@ func (s *studio) run(script string) string {
 	return string(output)
 }
 
-func (s *studio) refuses(script, message string) {
+func (s *studio) refuses(code int, script, message string) {
 	s.Helper()
 	cmd := s.command(script)
-	if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), message) {
+	if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code || !strings.Contains(string(output), message) {
 		s.Errorf("%s: %v, without %q:\n%.1000s", script, cmd.ProcessState, message, output)
 	}
 }

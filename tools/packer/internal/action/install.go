@@ -33,6 +33,9 @@ func (c *installCommand) Run(ctx context.Context, con *console.Console) error {
 	outcomes, err := install.Copy(ctx, folder, files, c.Workspace+" "+c.Params)
 	for _, outcome := range outcomes {
 		con.Notef("%s: %s", filepath.Join(folder, outcome.Name), outcome.Action)
+		if outcome.Kept != "" {
+			con.Notef("what was there is kept as %s", filepath.Join(folder, outcome.Kept))
+		}
 	}
 	return err
 }

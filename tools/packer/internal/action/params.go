@@ -14,7 +14,7 @@ type params struct {
 	base      string   // the folder that a pack's dirs start from, as a short path
 	manifest  string   // its file
 	pack      string   // an archive's file name
-	keys      string   // a pack's keys, as JSON with a list of strings for each
+	keys      string   // a rule's attributes, as JSON
 	plain     []string // the folders that BUILD globs
 	exclude   []string // the patterns that it leaves out
 	declared  []string // all the files that it builds from the manifest
@@ -26,7 +26,6 @@ type params struct {
 	archives []string
 	shipped  []string
 	previous []string // the files of published releases
-	number   string   // of a release
 
 	conversion string   // as JSON
 	data       []string // the files that its tool reads
@@ -115,7 +114,7 @@ func (p *params) set(key, value string) (known bool) {
 	single := map[string]*string{
 		"step": &p.step, "output": &p.output,
 		"base": &p.base, "manifest": &p.manifest, "pack": &p.pack, "keys": &p.keys, "attribute": &p.attribute,
-		"golden": &p.golden, "sums": &p.sums, "update": &p.update, "number": &p.number, "conversion": &p.conversion,
+		"golden": &p.golden, "sums": &p.sums, "update": &p.update, "conversion": &p.conversion,
 	}[key]
 	list := map[string]*[]string{
 		"plain": &p.plain, "exclude": &p.exclude, "declared": &p.declared, "selected": &p.selected, "missing": &p.missing,

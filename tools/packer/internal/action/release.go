@@ -25,7 +25,7 @@ func (c *releaseCommand) Run(ctx context.Context, work formats.Work) error {
 	if err != nil {
 		return err
 	}
-	release := install.Release{Shipped: p.shipped}
+	release := install.Overlay{Shipped: p.shipped}
 	for _, path := range p.archives {
 		if filepath.Ext(path) != filepath.Ext(fores.IndexName) {
 			release.Packs = append(release.Packs, path)
@@ -46,6 +46,6 @@ func (c *releaseCommand) Run(ctx context.Context, work formats.Work) error {
 	}
 	options := fores.DefaultPatchOptions()
 	options.Threads = work.Threads
-	_, err = install.WriteRelease(ctx, c.Output, release, options)
+	_, err = install.WriteOverlay(ctx, c.Output, release, options)
 	return err
 }

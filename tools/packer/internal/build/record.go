@@ -90,19 +90,6 @@ func readRecords(dir string) map[string]record {
 	return records
 }
 
-// LastBuilt returns when a build last wrote one of the files that dir still holds,
-// or the zero time. A copy of an output folder has the records, but not those files.
-func LastBuilt(dir string) (last time.Time) {
-	for name, r := range readRecords(dir) {
-		output := filepath.Join(dir, name)
-		info, err := os.Stat(output)
-		if err == nil && r.Output == stampFile(output).Sum && info.ModTime().After(last) {
-			last = info.ModTime()
-		}
-	}
-	return last
-}
-
 // writeRecords records outputs that are in place, by their paths.
 func writeRecords(manifest string, origins map[string]origin) error {
 	stamps := map[string]scan.Stamp{}

@@ -75,7 +75,10 @@ func printOutcomes(con *console.Console, outcomes ...install.Outcome) {
 			con.Printf(", %s written", console.Size(outcome.Written))
 		}
 		if outcome.Reason != "" {
-			con.Printf(" (%s)", outcome.Reason)
+			con.Printf(" (%s)", console.Escape(outcome.Reason))
+		}
+		if outcome.Kept != "" {
+			con.Printf("; what was there is no file of a release, and is kept as %s", console.Escape(outcome.Kept))
 		}
 		con.Printf("\n")
 	}

@@ -146,7 +146,7 @@ func TestMorePacksThanDescriptors(t *testing.T) {
 	w.must(os.WriteFile(w.path("pak.yaml"), []byte(manifest+"index: [P0, P199]"), 0o666))
 	w.must(os.WriteFile(w.path("data/same"), fixture.Prose(1, 1000), 0o666))
 	output, err := w.shell(`set -e; ulimit -n 64; packer build -o built; packer verify built/*
-		packer report built --since built -o report.html; packer publish built -o site; packer update game site`).CombinedOutput()
+		packer report built --since built -o report.html; packer publish built -o site --product game >/dev/null; packer update game site`).CombinedOutput()
 	if err != nil || bytes.Count(output, []byte(".fores: added")) != 200 {
 		t.Errorf("%v: %s", err, output)
 	}
@@ -201,10 +201,10 @@ func TestTerminalGetsABarAndColour(t *testing.T) {
 func TestDownloadGetsABar(t *testing.T) {
 	w := newWorkspace(t)
 	w.must(os.WriteFile(w.path("data/noise"), fixture.Noise(1, 1<<20), 0o666))
-	w.must(w.shell("packer create built/a.zip data && packer publish built -o site").Run())
+	w.must(w.shell("packer create built/a.zip data && packer publish built -o site --product game").Run())
 	seen := make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
-		if request.URL.Path == "/a.zip" {
+		if info, err := os.Stat(w.path("site" + request.URL.Path)); err == nil && info.Size() > 1<<20 {
 			<-seen
 		}
 		http.FileServer(http.Dir(w.path("site"))).ServeHTTP(reply, request)
@@ -214,7 +214,7 @@ func TestDownloadGetsABar(t *testing.T) {
 	shown, _ := io.ReadAll(io.LimitReader(screen, 160))
 	close(seen)
 	rest, _ := io.ReadAll(screen)
-	if err := cmd.Wait(); err != nil || !bytes.Contains(shown, []byte("a.zip [")) || !bytes.Contains(shown, []byte("/ 1.0 MiB")) {
+	if err := cmd.Wait(); err != nil || !bytes.Contains(shown, []byte("game [")) || !bytes.Contains(shown, []byte("/ 1.0 MiB")) {
 		t.Errorf("%v, or no bar in %q and %q", err, shown, rest)
 	}
 }

@@ -42,6 +42,14 @@ func (c *Console) JSON(value any) error {
 	return encoder.Encode(value)
 }
 
+// JSONLine writes a result as one line, at once. Errors show when Out is flushed.
+func (c *Console) JSONLine(value any) {
+	encoder := json.NewEncoder(jsonEscaper{c.Out})
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	_ = c.Out.Flush()
+}
+
 // Notef writes a line that is no result, such as a summary.
 func (c *Console) Notef(format string, args ...any) { c.tell("", fmt.Sprintf(format, args...)) }
 
