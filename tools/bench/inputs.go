@@ -33,6 +33,8 @@ const (
 	smallFile    = "1-MB-file"
 	largeFile    = "30-MB-file"
 	hugeFile     = "2-GiB-file"
+	looseFiles   = "16000-files"
+	largeGame    = "3-GB-game"
 )
 
 // A shape describes a generated input.
@@ -50,6 +52,8 @@ var generated = map[string]shape{
 	smallFile:    {1, 1, mixed(1e6)},
 	largeFile:    {1, 1, mixed(30e6)},
 	hugeFile:     {1, 1, mixed(2 << 30)},
+	looseFiles:   {16_000, 100, mixed(2000)},
+	largeGame:    {3000, 500, mixed(1e6)},
 }
 
 func isGame(input string) bool { return generated[input].files == 0 }

@@ -58,6 +58,8 @@ type row struct {
 	// the target is a ceiling.
 	peer   string
 	target float64
+	// publish is set beside a differ, and makes what ours downloads.
+	publish command
 	// atEqualSize passes over the peers whose output is more than 1% larger.
 	atEqualSize bool
 	// per, if set, is the number of things that the figure is for.
@@ -76,7 +78,16 @@ type result struct {
 	trials []trial
 }
 
-func (r row) commands() []command { return append(slices.Clone(r.theirs), r.ours) }
+// differ is the peer of a row whose figure is our download over the size of the peer's output. Its target is a ceiling.
+const differ = "differ"
+
+func (r row) commands() []command {
+	commands := slices.Clone(r.theirs)
+	if r.publish != (command{}) {
+		commands = append(commands, r.publish)
+	}
+	return append(commands, r.ours)
+}
 
 func (r row) failedIn(t trial) bool {
 	return slices.ContainsFunc(r.commands(), func(c command) bool { _, ran := t.usages[c]; return !ran })

@@ -27,7 +27,7 @@ type lab struct {
 // debianPackages names the package of each program that the commands use.
 var debianPackages = map[string]string{
 	"/usr/bin/time": "time", "/usr/sbin/nginx": "nginx-light", "7zz": "7zip", "bgzip": "tabix", "igzip": "isal",
-	"python3": "python3", "unzip": "unzip", "zip": "zip", "zsync": "zsync",
+	"bsdiff": "bsdiff", "python3": "python3", "zstd": "zstd", "unzip": "unzip", "zip": "zip", "zsync": "zsync",
 }
 
 func newLab(ctx context.Context, rounds int) (*lab, error) {
@@ -47,7 +47,9 @@ func newLab(ctx context.Context, rounds int) (*lab, error) {
 	self, selfErr := os.Executable()
 	cache, cacheErr := os.UserCacheDir()
 	address, addressErr := freeAddress()
-	if err := errors.Join(selfErr, cacheErr, addressErr); err != nil {
+	far, farErr := (&slowLink{server: address, bytesPerSecond: 50e6 / 8}).open()
+	wide, wideErr := (&slowLink{server: address}).open()
+	if err := errors.Join(selfErr, cacheErr, addressErr, farErr, wideErr); err != nil {
 		return nil, err
 	}
 	cache = filepath.Join(cache, "rules_pak", "bench")
@@ -55,14 +57,14 @@ func newLab(ctx context.Context, rounds int) (*lab, error) {
 		return nil, err
 	}
 	l := &lab{rounds: rounds, cache: cache, dir: cache}
-	l.env = append(os.Environ(), "LC_ALL=C.UTF-8", "BENCH="+self, "CACHE="+cache, "ADDRESS="+address,
+	l.env = append(os.Environ(), "LC_ALL=C.UTF-8", "BENCH="+self, "CACHE="+cache, "ADDRESS="+address, "FAR="+far, "FAR_AND_WIDE="+wide,
 		"CHECKOUT="+strings.TrimSpace(string(checkout)), "PATH="+filepath.Join(cache, "bin")+":"+os.Getenv("PATH"))
 	l.machine, err = l.sh(ctx, `
 		CGO_ENABLED=0 go build -C "$CHECKOUT" -o "$CACHE/bin/packer" ./tools/packer
 		cpu() { sed -n "/^$1\s*: /{s//$2 /p;q}" /proc/cpuinfo; }
 		echo "Measured on $(nproc) cores of $(lscpu | sed -n 's/^Model name: *//p') ($(cpu 'cpu family' family), $(cpu model model), $(grep -qw avx512_vnni /proc/cpuinfo || echo 'no ')AVX-512 VNNI) and $(df --output=fstype . | tail -1), with"
 		version() { "$@" 2>&1 | grep -Eo '[0-9]+(\.[0-9]+)+' | sed -n 1p; }
-		echo "Go $(version go version), Bazel $(<"$CHECKOUT/.bazelversion"), bgzip $(version bgzip --version), igzip $(version igzip --version), zsync $(version zsync -V)."`)
+		echo "Go $(version go version), Bazel $(<"$CHECKOUT/.bazelversion"), bgzip $(version bgzip --version), igzip $(version igzip --version), zstd $(version zstd -V), zsync $(version zsync -V)."`)
 	return l, err
 }
 

@@ -1,6 +1,6 @@
 // Bench measures the packer and its peers in turn on real games, and prints
-// Markdown tables. It needs Debian or a relative, and about 20 GB in the user's
-// cache directory, of which the inputs' 9 GB stay for the next run.
+// Markdown tables. It needs Debian or a relative, and about 35 GB in the user's
+// cache directory, of which the inputs' 13 GB stay for the next run.
 //
 //	go run ./tools/bench [-jobs REGEXP] [-games PACKAGE,...] [-details] [-svg FILE]
 package main
@@ -92,7 +92,7 @@ func run(o options) error {
 		}
 	}
 
-	fmt.Printf("%s%s%s%s", l.machine, speeds(results), downloads(results), costs(results))
+	fmt.Printf("%s%s%s%s%s", l.machine, speeds(results), differences(results), downloads(results), costs(results))
 	if o.details {
 		fmt.Print(details(results))
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	stdzip "archive/zip"
+	"context"
 	"fmt"
 	stdfnv "hash/fnv"
 	"io"
@@ -11,7 +12,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rules-pak/rules_pak/formats"
 	"github.com/rules-pak/rules_pak/formats/fores"
+	"github.com/rules-pak/rules_pak/formats/install"
 	"github.com/rules-pak/rules_pak/formats/zip"
 	"github.com/rules-pak/rules_pak/internal/fnv"
 )
@@ -23,6 +26,8 @@ var probes = map[string]func() (time.Duration, error){
 	"seek-zip":    func() (time.Duration, error) { return timeArchive("a.zip", openZip, seeks) },
 	"seek-fores":  func() (time.Duration, error) { return timeArchive("a.fores", openFores, seeks) },
 	"seek-stored": func() (time.Duration, error) { return timeArchive("stored.fores", openFores, seeks) },
+	"publish":     timePublish,
+	"update":      timeUpdate,
 	"fnv-ours":    func() (time.Duration, error) { return timeHash(func(b []byte) { fnv.Sum(b) }) },
 	"fnv-std":     func() (time.Duration, error) { return timeHash(func(b []byte) { _, _ = stdHash.Write(b) }) },
 }
@@ -88,5 +93,20 @@ func timeHash(hash func([]byte)) (time.Duration, error) {
 	data, err := os.ReadFile(filepath.Join("in", firstFile))
 	start := time.Now()
 	hash(data)
+	return time.Since(start), err
+}
+
+func timePublish() (time.Duration, error) {
+	start := time.Now()
+	files, err := install.FilesIn("2")
+	if err == nil {
+		_, err = install.Publish(context.Background(), "out", install.Publication{Files: files, Previous: []string{"sites/1"}}, formats.Work{})
+	}
+	return time.Since(start), err
+}
+
+func timeUpdate() (time.Duration, error) {
+	start := time.Now()
+	_, err := install.UpdateWith(context.Background(), install.Dirs{Install: "out", Release: "http://" + os.Getenv("ADDRESS") + "/2"}, install.DefaultOptions())
 	return time.Since(start), err
 }

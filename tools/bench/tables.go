@@ -60,7 +60,7 @@ func downloads(results []result) table {
 	for _, r := range results {
 		for _, trial := range r.trials {
 			switch label := strings.TrimSuffix(trial.input, "-data") + ", " + r.label; {
-			case r.of != sentBytes:
+			case r.peer != "zsync":
 			case r.failedIn(trial):
 				t.add(label, failed)
 			default:
@@ -71,6 +71,31 @@ func downloads(results []result) table {
 					speed += missed
 				}
 				t.add(label, sentBytes.format(ours[sentBytes]), factor(fewer), r.verdict(fewer >= r.target), speed)
+			}
+		}
+	}
+	return t
+}
+
+// differences sets our downloads beside what the best differs write, and our publishing beside their time.
+func differences(results []result) table {
+	t := newTable("Downloads beside the best differs", "Change", "Download", "Peer", "Its size", "Ours over that", "Limit", "Published faster")
+	for _, r := range results {
+		for _, trial := range r.trials {
+			switch label := strings.TrimSuffix(trial.input, "-data") + ", " + r.label; {
+			case r.peer != differ:
+			case r.failedIn(trial):
+				t.add(label, failed)
+			default:
+				sent, theirs := trial.usages[r.ours][sentBytes], trial.usages[r.theirs[0]]
+				speed := ""
+				if ours, publishes := trial.usages[r.publish]; publishes {
+					if speed = factor(theirs[seconds] / ours[seconds]); theirs[seconds] < 2*ours[seconds] {
+						speed += missed
+					}
+				}
+				ratio := sent / theirs[outputSize]
+				t.add(label, sentBytes.format(sent), r.theirs[0].name, outputSize.format(theirs[outputSize]), factor(ratio), r.verdict(ratio <= r.target), speed)
 			}
 		}
 	}
