@@ -183,40 +183,6 @@ func (s *survey) own(name string) (base, patch []content.Sum) {
 	return base, patch
 }
 
-// chooseParts adds the options to what the install remembers. A part that nobody
-// has decided on stays if the player has it already, as when it has just become optional.
-func (s *survey) chooseParts() error {
-	s.parts = map[string]bool{}
-	maps.Copy(s.parts, s.product.Parts)
-	offered := map[string]bool{}
-	for _, f := range s.release.Files {
-		if f.Part == "" {
-			continue
-		}
-		offered[f.Part] = true
-		_, isDecided := s.parts[f.Part]
-		if _, isRecorded := s.product.Files[f.Name]; !isDecided && s.found[f.Name].Base != "" && (isRecorded || s.product.Files == nil && s.wasInstalled(f.Name)) {
-			s.parts[f.Part] = true
-		}
-	}
-	for _, part := range slices.Concat(s.u.With, s.u.Without) {
-		if slices.Contains(s.u.With, part) && slices.Contains(s.u.Without, part) {
-			return fmt.Errorf("the part %q is both asked for and given up; leave out one", part)
-		}
-		if _, isDecided := s.product.Parts[part]; !offered[part] && !isDecided {
-			return fmt.Errorf("the release has no part %q; it has %s", part, cmp.Or(strings.Join(slices.Sorted(maps.Keys(offered)), ", "), "none"))
-		}
-		s.parts[part] = slices.Contains(s.u.With, part)
-	}
-	return nil
-}
-
-// wasInstalled reports whether a file came with the game, before the install knew its product.
-func (s *survey) wasInstalled(name string) bool {
-	f := s.found[name]
-	return f.isReleased || s.released[f.BaseSum] || slices.ContainsFunc(s.u.record.Products, func(p *product) bool { return !p.isNamed() && p.Files[name] != nil })
-}
-
 func (s *survey) listWants() {
 	for _, f := range s.release.Files {
 		if f.Part == "" || s.parts[f.Part] {
@@ -269,20 +235,4 @@ func (s *survey) checkOtherProducts() error {
 		}
 	}
 	return nil
-}
-
-// mendModes sets the executable bits of the files that had the right bytes already.
-func (s *survey) mendModes() {
-	for _, w := range s.wants {
-		if info := s.found[w.Name].info; s.release.hasModes() && info != nil && info.Mode()&0o100 != 0 != w.Executable {
-			_ = os.Chmod(s.u.Join(w.Name), withExecutable(info.Mode(), w.Executable)) // Windows, FAT and some shares have no such bits
-		}
-	}
-}
-
-func withExecutable(mode fs.FileMode, isExecutable bool) fs.FileMode {
-	if isExecutable {
-		return mode.Perm() | mode&0o444>>2
-	}
-	return mode.Perm() &^ 0o111
 }
