@@ -84,7 +84,14 @@ func (d *decoder) fill(block []byte, offset int64) error {
 		return int(n)
 	}
 	var shift int64
-	gap := take(gaps, len(block))
+	// With no further correction, the gap reaches past the end of the block.
+	nextGap := func() int {
+		if n := take(gaps, len(block)-1); n >= 0 {
+			return n
+		}
+		return 2 * len(block)
+	}
+	gap := nextGap()
 	for at, steps := 0, 0; at < len(block); steps++ {
 		count := take(literalCounts, min(len(block)-at, len(s[literals])))
 		if count < 0 || steps > len(block)/bytesPerStep {
@@ -106,13 +113,24 @@ func (d *decoder) fill(block []byte, offset int64) error {
 		if err := unpack.ReadFull(d.stream, copied, from); err != nil {
 			return err
 		}
-		for ; gap >= 0 && gap < len(copied) && len(s[corrections]) > 0; gap = take(gaps, len(block)) {
-			copied[gap] += s[corrections][0]
-			copied, s[corrections] = copied[gap+1:], s[corrections][1:]
+		for i, carry := 0, 0; i < len(copied); i++ {
+			if carry == 0 && gap >= len(copied)-i {
+				gap -= len(copied) - i
+				break
+			} else if carry == 0 {
+				i, gap = i+gap, 0
+			}
+			var correction byte
+			if gap--; gap == -1 {
+				if len(s[corrections]) == 0 {
+					return errMalformed
+				}
+				correction, s[corrections], gap = s[corrections][0], s[corrections][1:], nextGap()
+			}
+			copied[i], carry = correct(copied[i], correction, carry)
 		}
-		gap -= len(copied)
 	}
-	if gap >= 0 || slices.ContainsFunc(s[:], func(rest []byte) bool { return len(rest) > 0 }) {
+	if gap < len(block) || slices.ContainsFunc(s[:], func(rest []byte) bool { return len(rest) > 0 }) {
 		return errMalformed
 	}
 	return nil

@@ -24,13 +24,20 @@ const (
 	literalCounts = iota // for each step, how many bytes it takes from literals
 	copyCounts           // how many it then copies
 	jumps                // and how far the copy lies from where the last one would have gone on
-	gaps                 // for each correction, how many copied bytes since the last one are right
+	gaps                 // for each correction, how many copied bytes since the last one need none
 	corrections          // and what to add to the next
 	literals
 	sectionCount
 )
 
 type sections [sectionCount][]byte
+
+// correct adds a signed correction to a byte. What overflows is carried to the next, as in
+// a little-endian number. So all addresses that have moved by one distance get the same correction.
+func correct(old, correction byte, carry int) (_ byte, nextCarry int) {
+	sum := int(old) + int(int8(correction)) + carry
+	return byte(sum), sum >> 8
+}
 
 // A Span is the bytes of the stream from Start up to End.
 type Span struct{ Start, End int64 }

@@ -1,6 +1,7 @@
 package differ
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"io"
@@ -28,7 +29,7 @@ func Encode(ctx context.Context, out io.Writer, stream io.ReaderAt, known, size 
 	// Results wait in order, and so must be small. The large buffers go from block to block.
 	buffers := sync.Pool{New: func() any { return &buffer{old: pages{stream: stream, size: size}} }}
 	type result struct {
-		encoded []byte
+		encoded sections
 		matches []match
 	}
 	return parallel.Ordered(ctx, threads, blocks, func(i int, r *result) error {
@@ -43,16 +44,19 @@ func Encode(ctx context.Context, out io.Writer, stream io.ReaderAt, known, size 
 		m := matcher{index: index, old: &buf.old, data: buf.data, offset: offset, matches: append(r.matches[:0], match{shift: offset - known})}
 		m.run()
 		m.describe(&buf.sections)
-		r.matches, r.encoded = m.matches, r.encoded[:0]
-		for _, section := range buf.sections {
-			r.encoded = appendSection(r.encoded, section, level)
-		}
-		return buf.old.err
+		r.matches = m.matches
+		// With few blocks, the threads that are left share the sections, the longest first.
+		err := parallel.For(ctx, max(threads/blocks, 1), sectionCount, func(i int) error {
+			i = sectionCount - 1 - i
+			r.encoded[i] = appendSection(r.encoded[i][:0], buf.sections[i], level)
+			return nil
+		})
+		return cmp.Or(buf.old.err, err)
 	}, func(_ int, r *result) error {
 		for _, c := range r.matches[1:] {
 			copied(Span{int64(c.start) + c.shift, int64(c.end) + c.shift})
 		}
-		_, err := out.Write(r.encoded)
+		_, err := out.Write(slices.Concat(r.encoded[:]...))
 		return err
 	})
 }
@@ -92,13 +96,20 @@ func (m *matcher) describe(s *sections) {
 		s[copyCounts] = binary.AppendUvarint(s[copyCounts], uint64(c.end-c.start))
 		s[jumps] = binary.AppendVarint(s[jumps], c.shift-before.shift)
 		s[literals] = append(s[literals], m.data[before.end:c.start]...)
-		for at := c.start; ; at++ {
-			equal := m.old.equalAfter(int64(at)+c.shift, m.data[at:c.end])
-			if at, gap = at+equal, gap+equal; at == c.end {
-				break
+		for at, carry := c.start, 0; at < c.end; at++ {
+			if carry == 0 {
+				equal := m.old.equalAfter(int64(at)+c.shift, m.data[at:c.end])
+				if at, gap = at+equal, gap+equal; at == c.end {
+					break
+				}
 			}
-			s[gaps], gap = binary.AppendUvarint(s[gaps], uint64(gap)), 0
-			s[corrections] = append(s[corrections], m.data[at]-m.old.from(int64(at)+c.shift, 1)[0])
+			old := m.old.from(int64(at)+c.shift, 1)[0]
+			correction := m.data[at] - old - byte(carry)
+			if _, carry = correct(old, correction, carry); correction == 0 {
+				gap++
+			} else {
+				s[gaps], s[corrections], gap = binary.AppendUvarint(s[gaps], uint64(gap)), append(s[corrections], correction), 0
+			}
 		}
 		before = c
 	}
@@ -111,11 +122,14 @@ var encoders [zstd.SpeedUltraCompression + 1]sync.Pool
 // it is odd, they are compressed.
 func appendSection(out, section []byte, level zstd.EncoderLevel) []byte {
 	// Setting up a strong encoder takes milliseconds, and would save a short section a few bytes.
-	const incompressible, short = 24, 2 << 10
+	// The strongest is too slow for a long one, but gains most on the steps and corrections of a program.
+	const incompressible, short, long = 24, 2 << 10, 512 << 10
 	stored, isCompressed := section, 0
 	if len(section) > incompressible {
 		if len(section) < short {
 			level = zstd.SpeedDefault
+		} else if len(section) < long && level == zstd.SpeedBestCompression {
+			level = zstd.SpeedUltraCompression
 		}
 		encoder, _ := encoders[level].Get().(*zstd.Encoder)
 		if encoder == nil {
