@@ -230,3 +230,11 @@ func TestPatchedPackOfThePlayersIsKept(t *testing.T) {
 	p.takes(siteOf(t, dir, fixture.Tree{"Art.fores": game.Pack(t, version(21))}))
 	fixture.Tree{"Art.fores": own}.Check(t, os.DirFS(filepath.Join(p.dir, ".packer-kept")))
 }
+
+func TestPlainFolderDoesNotKeepAProductFromDroppingAFile(t *testing.T) {
+	p, dir := newPlayer(t), siteOf(t, "", text("a", "1", "b", "1"))
+	p.takes(dir)
+	p.takes(lay(t, text("a", "1", "b", "1")))
+	p.takes(siteOf(t, dir, text("a", "2")))
+	p.holds(text("a", "2"))
+}

@@ -85,11 +85,10 @@ func (u *update) notePending(s *survey, downloads *download.Plan) error {
 			p.Seen = map[string]seen{}
 		}
 		p.Channel, p.Seen[r.listing.Channel] = r.listing.Channel, seen{r.listing.Number, site.BlobOf(r.listing.Bytes).SHA256}
-		// The product takes over its files from whatever installed them without a name.
-		for _, other := range u.record.Products {
-			if other != p && (other.Name == unnamedSite || other.Name == plainFolder) {
-				maps.DeleteFunc(other.Files, func(name string, _ []content.Sum) bool { return p.Files[name] != nil })
-			}
+	}
+	for _, other := range u.record.Products {
+		if s.takesOverFrom(other) {
+			maps.DeleteFunc(other.Files, func(name string, _ []content.Sum) bool { return p.Files[name] != nil })
 		}
 	}
 	if err := u.saveRecord(); err != nil {

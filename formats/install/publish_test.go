@@ -191,7 +191,7 @@ func TestPlayerWhoIsBehindPaysTheSumOfTheSteps(t *testing.T) {
 func TestNewPlayerGetsTheVeryBytesCompressedAsAWhole(t *testing.T) {
 	tree := fixture.Tree{}
 	for i := range 60 {
-		tree[fmt.Sprint(i)] = append(fixture.Noise(byte(i/20), 10_000), fixture.Prose(byte(i), 3000)...)
+		tree[fmt.Sprint(i)] = append(fixture.Noise(byte(i/20), 20_000), fixture.Prose(byte(i), 3000)...)
 	}
 	h := serve(t, "")
 	for edition := range 3 {
@@ -231,4 +231,9 @@ func TestDeltaOfAPartNeedsNoOtherPart(t *testing.T) {
 	if h.mustUpdate(t, game1, with("b")); h.sent > 60_000 || strings.Join(slices.Sorted(maps.Keys(gameFiles(t, game1))), " ") != "b base" {
 		t.Errorf("%d bytes, for %s", h.sent, names(t, game1))
 	}
+}
+
+func TestSiteThatIsStillBeingCopiedIsNoPlainFolder(t *testing.T) {
+	dir := studio.sign(t, newSite(t, text("a", "1"), 1))
+	newPlayer(t).refuses(install.ErrUnavailable, game.Lay(t, dir, text("release.json", "")))
 }

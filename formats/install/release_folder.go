@@ -44,7 +44,7 @@ func (u *update) readFolder(ctx context.Context, dir, named string) (*release, e
 	if len(names) == 0 {
 		return nil, fmt.Errorf("%s holds no file; name the folder of the new release", dir)
 	}
-	if !slices.ContainsFunc(names, func(name string) bool { return !site.IsBlobName(name) }) {
+	if slices.ContainsFunc(names, site.IsBlobName) {
 		return nil, fetch.Unavailable(fmt.Errorf("%s has the files of a site, and no listing yet", dir))
 	}
 	if err := r.files.CheckPatches("name a folder of full packs, or copy a folder of patches over the installed files"); err != nil {

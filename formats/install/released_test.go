@@ -93,3 +93,11 @@ func TestSiteOfVersion02GivesDeltas(t *testing.T) {
 		t.Errorf("%+v", outcomes)
 	}
 }
+
+func TestKeyOfAProductAlsoKeepsOutUnsignedOldSites(t *testing.T) {
+	p, unsigned := newPlayer(t), lay(t, game.Snapshot(t, "testdata/site1"))
+	game.Must(t, os.Remove(filepath.Join(unsigned, "release.json.minisig")))
+	p.takes(unsigned)
+	p.takes(studio.sign(t, newSite(t, text("a", "1"), 2)), studio.asKey)
+	p.refuses(install.ErrSignature, unsigned)
+}

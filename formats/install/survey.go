@@ -58,7 +58,7 @@ func (u *update) survey(ctx context.Context, r *release, p *product) (*survey, e
 	for _, other := range u.record.Products {
 		// A product that is new here may be the next release of what was installed without a name.
 		for name := range other.Files {
-			if (other == p || p.Files == nil && !other.isNamed() && r.host != nil) && !gamedir.IsPatch(name) {
+			if (other == p || p.Files == nil && s.takesOverFrom(other)) && !gamedir.IsPatch(name) {
 				s.found[name] = new(found)
 			}
 		}
@@ -83,6 +83,11 @@ func (u *update) survey(ctx context.Context, r *release, p *product) (*survey, e
 		s.id = sha256.Sum256(fmt.Append(nil, r.Files))
 	}
 	return s, s.checkOtherProducts()
+}
+
+// takesOverFrom reports whether the release replaces whatever installed some files without naming their product.
+func (s *survey) takesOverFrom(other *product) bool {
+	return s.release.host != nil && other != s.product && (other.Name == unnamedSite || other.Name == plainFolder)
 }
 
 // learn notes the sums of the product's releases. It returns the contents of the
@@ -210,7 +215,7 @@ func (s *survey) listDropped(names []string) {
 			continue
 		}
 		_, isRecorded := s.product.Files[name]
-		isShared := slices.ContainsFunc(s.u.record.Products, func(p *product) bool { return p != s.product && p.Files[name] != nil && p.Name != unnamedSite })
+		isShared := slices.ContainsFunc(s.u.record.Products, func(p *product) bool { return p.Files[name] != nil && p != s.product && !s.takesOverFrom(p) })
 		if part := offered[name]; part != "" && !isShared && (isRecorded || slices.Contains(s.u.Without, part) && s.wasInstalled(name)) {
 			s.dropped = append(s.dropped, Outcome{Name: name, Action: Removed, Reason: fmt.Sprintf("the part %q is not wanted", part)})
 		} else if isRecorded && !isShared {

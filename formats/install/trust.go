@@ -50,12 +50,10 @@ func (u *update) keysFor(p *product) []string {
 		return []string{u.givenKey}
 	case p != nil && p.Key != "":
 		return []string{p.Key}
-	case p != nil && u.record.Key == "":
+	case p != nil && p.isNamed() && u.record.Key == "":
 		return nil
-	case p != nil:
-		return []string{u.record.Key}
 	}
-	// Or a host could get round a key by naming another product.
+	// Or a host could get round a key by naming a new product, or none.
 	return u.record.keys()
 }
 

@@ -36,8 +36,8 @@ func Threads(wish int) int {
 // A List gives files by their number.
 type List func(i int) formats.File
 
-// A Chunk is a run of whole files, or one piece of a large file.
-type Chunk struct {
+// A Job is one chunk of the work: a run of whole files, or one piece of a large file.
+type Job struct {
 	First, End int   // the numbers of its first file, and of the one after its last
 	Start      int64 // where the chunk starts if all files are laid end to end
 	Offset     int64 // where a piece starts in its file
@@ -48,13 +48,13 @@ type Chunk struct {
 }
 
 // IsPiece tells a piece of a large file from a run of whole ones.
-func (c *Chunk) IsPiece() bool { return c.stream != nil }
+func (c *Job) IsPiece() bool { return c.stream != nil }
 
 // IsLastPiece reports whether a piece ends its file.
-func (c *Chunk) IsLastPiece() bool { return c.Offset+int64(c.Size) == c.stream.file.Size }
+func (c *Job) IsLastPiece() bool { return c.Offset+int64(c.Size) == c.stream.file.Size }
 
 // A Plan is the chunks of a list of files, in order.
-type Plan []Chunk
+type Plan []Job
 
 // NewPlan cuts the files from first up to end into chunks. A file over pieceSize
 // is cut into pieces of exactly that size, but for the last. The caller must
@@ -69,7 +69,7 @@ func NewPlan(list List, first, end, pieceSize int) Plan {
 			shared := &stream{file: file}
 			shared.advanced.L = &shared.mu
 			for offset := int64(0); offset < size; offset += int64(pieceSize) {
-				plan = append(plan, Chunk{first, next, start + offset, offset, int(min(size-offset, int64(pieceSize))), list, shared})
+				plan = append(plan, Job{first, next, start + offset, offset, int(min(size-offset, int64(pieceSize))), list, shared})
 			}
 		} else {
 			for ; next < min(end, first+runFiles) && size < runBytes; next++ {
@@ -79,7 +79,7 @@ func NewPlan(list List, first, end, pieceSize int) Plan {
 				}
 				size += more
 			}
-			plan = append(plan, Chunk{First: first, End: next, Start: start, Size: int(size), list: list})
+			plan = append(plan, Job{First: first, End: next, Start: start, Size: int(size), list: list})
 		}
 		first, start = next, start+size
 	}
@@ -101,7 +101,7 @@ func (p Plan) Close() {
 // A piece waits for the piece before it, so whoever starts on chunks in order
 // must Read each one that it starts. If inTurn is not nil, it sees the pieces
 // of a file one at a time and in order.
-func (c *Chunk) Read(buf []byte, inTurn func(piece []byte)) ([]byte, error) {
+func (c *Job) Read(buf []byte, inTurn func(piece []byte)) ([]byte, error) {
 	// One spare byte lets the read that ends a file also find out if it grew.
 	buf = slices.Grow(buf[:0], c.Size+1)[:c.Size]
 	if c.IsPiece() {
@@ -152,7 +152,7 @@ type stream struct {
 	err      error
 }
 
-func (s *stream) read(piece *Chunk, buf []byte, inTurn func([]byte)) error {
+func (s *stream) read(piece *Job, buf []byte, inTurn func([]byte)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.offset != piece.Offset && s.err == nil {

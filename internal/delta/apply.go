@@ -92,7 +92,12 @@ func Apply(ctx context.Context, job Job) (_ *Result, err error) {
 	if content.Sum(hash.Sum(nil)) != p.FreshSum {
 		return nil, formats.Corruptf("what the delta makes has another SHA-256")
 	}
-	return &p.Result, nil
+	// An archive can have a million entries, so the old lists must not stay in memory beside the new.
+	result := p.Result
+	for _, v := range result.sources {
+		v.Entries, v.sums = nil, nil
+	}
+	return &result, nil
 }
 
 // split returns the differ's blocks, and the text of the recipe.

@@ -70,6 +70,7 @@ func (p *parser) parse() error {
 		}
 	}
 	p.room = mostMade(p.room, p.Delta.Size())
+	p.made = make([]formats.File, 0, len(p.old)+len(p.old)/16)
 	ends := make([]int, len(p.Targets))
 	for i, sizes := range p.Targets {
 		p.target(sizes)

@@ -71,7 +71,18 @@ func findLevel(ctx context.Context, v *View, origins []entry, exact bool, scratc
 			}
 		}
 	}
-	if len(sample) > 0 {
+	givesTheBytes := func() (bool, error) {
+		size, err := Rebuild(ctx, scratch, v.Format, entries, level, threads)
+		if err != nil {
+			return false, err
+		}
+		return content.EqualSources(content.NewSection(scratch, 0, size), v.at)
+	}
+	// For a small archive, trying the usual level costs no more than a guess would.
+	if exact && v.Unpacked() <= 2*sampleSize {
+		works, err = givesTheBytes()
+	}
+	if !works && err == nil && len(sample) > 0 {
 		// The highest levels would keep a player waiting for a few percent.
 		levels := []int{usual, 1, 2, 3, 4, 5}
 		if exact {
@@ -79,11 +90,8 @@ func findLevel(ctx context.Context, v *View, origins []entry, exact bool, scratc
 		}
 		level, err = guessLevel(ctx, v.Format, sample, levels, threads)
 	}
-	if works = err == nil; works && exact {
-		var size int64
-		if size, err = Rebuild(ctx, scratch, v.Format, entries, level, threads); err == nil {
-			works, err = content.EqualSources(content.NewSection(scratch, 0, size), v.at)
-		}
+	if works = works || !exact; !works && err == nil {
+		works, err = givesTheBytes()
 	}
 	if errors.Is(err, formats.ErrCorrupt) { // as for names that another tool allows
 		return 0, false, nil

@@ -63,4 +63,10 @@ func syncPath(path string) error {
 	return unlessUnsupported(file.Sync())
 }
 
-func rename(from, to string) error { return os.Rename(from, to) }
+// rename spares the look at the target that [os.Rename] takes first, which counts with thousands of files.
+func rename(from, to string) error {
+	if _, err := retry(func() (int, error) { return 0, unix.Rename(from, to) }); err != nil {
+		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+	}
+	return nil
+}

@@ -157,10 +157,12 @@ func (r *run) takeMadePack(ctx context.Context, e *Entry, made delta.Made) error
 		return err
 	}
 	defer out.Close()
-	plain := slices.DeleteFunc(slices.Clone(made.Entries), func(entry formats.File) bool {
-		_, hasPayload := entry.Source.(fores.Resource)
-		return hasPayload
-	})
+	var plain []formats.File
+	for _, entry := range made.Entries {
+		if _, hasPayload := entry.Source.(fores.Resource); !hasPayload {
+			plain = append(plain, entry)
+		}
+	}
 	size, err := delta.Rebuild(ctx, out, made.Format, plain, made.Level, r.Threads)
 	if err != nil {
 		return err
@@ -175,6 +177,7 @@ func (r *run) takeMadePack(ctx context.Context, e *Entry, made delta.Made) error
 		if resources[i], found = entry.Source.(fores.Resource); !found {
 			resources[i], found = encoded.Lookup(entry.Path)
 		}
+		made.Entries[i] = formats.File{} // frees its source
 		if resources[i].Path = entry.Path; !found {
 			return formats.Corruptf("the delta gives a pack the entry %.200q", entry.Path)
 		}

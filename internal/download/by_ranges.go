@@ -176,7 +176,7 @@ func (r *run) takeRanges(ctx context.Context, e *Entry) error {
 	if err == nil && plan.payloads != nil {
 		err = r.takePayloads(ctx, e, plan.payloads, out)
 	} else if err == nil {
-		err = site.Prove(ctx, r.Host, e.Blob, out)
+		err = whileSyncing(out, e.Size, func() error { return site.Prove(ctx, r.Host, e.Blob, out) })
 	}
 	if err = cmp.Or(err, out.Close()); err == nil && plan.payloads == nil {
 		err = r.finishFile(ctx, e, Result{Staged: e.staged(), Size: e.Size, Sum: e.SHA256})

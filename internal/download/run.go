@@ -46,16 +46,18 @@ type run struct {
 // Neither figure falls, and they are equal at the end.
 func (p *Plan) Run(ctx context.Context, progress func(done, total int64)) error {
 	r := &run{Plan: p, progress: progress}
-	for slices.ContainsFunc(p.Entries, func(e *Entry) bool { return e.Result == nil }) {
+	for isFirst := true; slices.ContainsFunc(p.Entries, func(e *Entry) bool { return e.Result == nil }); isFirst = false {
+		if !isFirst {
+			if err := p.choose(ctx); err != nil {
+				return err
+			}
+		}
 		if err := p.CheckRoom(); err != nil {
 			return err
 		}
 		r.total = max(r.total, r.done+p.Download)
 		r.advance(0)
 		if err := r.pass(ctx); err != nil {
-			return err
-		}
-		if err := p.choose(ctx); err != nil {
 			return err
 		}
 	}
@@ -160,11 +162,25 @@ func (r *run) stage(ctx context.Context, name string, write func(disk.File) (int
 	result.Staged = name
 	err = r.Staging.Write(name, func(out disk.File) (err error) {
 		if result.Size, err = write(out); err == nil {
-			result.Sum, err = content.SumOf(ctx, content.NewSection(out, 0, result.Size))
+			err = whileSyncing(out, result.Size, func() (err error) {
+				result.Sum, err = content.SumOf(ctx, content.NewSection(out, 0, result.Size))
+				return err
+			})
 		}
 		return err
 	})
 	return result, err
+}
+
+// whileSyncing lets the disk write a large file while the processor hashes it. The commit would have to wait for that.
+func whileSyncing(file disk.File, size int64, hash func() error) error {
+	const large = 8 << 20
+	if size < large {
+		return hash()
+	}
+	synced := make(chan error)
+	go func() { synced <- file.Sync() }()
+	return errors.Join(hash(), <-synced)
 }
 
 // stageCopy stages the bytes of source, which must have the sum want.

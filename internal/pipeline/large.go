@@ -46,7 +46,7 @@ func (w *writer) newLargeFile(i int, decided form) *largeFile {
 	return f
 }
 
-func (f *largeFile) encode(piece *chunk.Chunk, s *slot) (err error) {
+func (f *largeFile) encode(piece *chunk.Job, s *slot) (err error) {
 	s.data, err = piece.Read(s.data, func(data []byte) {
 		if !f.linked[f.index] {
 			f.payload.Sum = f.Checksum.Update(f.payload.Sum, data)
@@ -71,7 +71,7 @@ func (f *largeFile) encode(piece *chunk.Chunk, s *slot) (err error) {
 	return nil
 }
 
-func (f *largeFile) commit(ctx context.Context, piece *chunk.Chunk, s *slot) (err error) {
+func (f *largeFile) commit(ctx context.Context, piece *chunk.Job, s *slot) (err error) {
 	blocksSize := int64(len(s.deflated))
 	if blocksSize == 0 {
 		blocksSize = int64(codec.StoredSize(len(s.data)))
@@ -103,7 +103,7 @@ func (f *largeFile) formFor(deflatedSize, size int64) form {
 	return asRead
 }
 
-func (f *largeFile) appendBlocks(piece *chunk.Chunk, s *slot) error {
+func (f *largeFile) appendBlocks(piece *chunk.Job, s *slot) error {
 	if piece.Offset == 0 {
 		if err := f.append(s, f.Frame.AppendHeader(nil, f.Level)); err != nil {
 			return err

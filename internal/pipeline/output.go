@@ -49,7 +49,7 @@ func (w *writer) stored(i int) content.Section {
 	return content.NewSection(w.out.Output, w.payloads[i].Offset, w.payloads[i].StoredSize)
 }
 
-func (w *writer) sumWritten(ctx context.Context, c *chunk.Chunk, s *slot) error {
+func (w *writer) sumWritten(ctx context.Context, c *chunk.Job, s *slot) error {
 	if c.Offset == 0 {
 		w.sumBefore = w.sum
 	}

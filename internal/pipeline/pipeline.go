@@ -191,7 +191,7 @@ func (w *writer) inputSize(i int) int64 {
 }
 
 // contentSize returns how much of the files' sizes a chunk stands for.
-func (w *writer) contentSize(c *chunk.Chunk) (size int64) {
+func (w *writer) contentSize(c *chunk.Job) (size int64) {
 	if c.IsPiece() {
 		// The pieces of a linked payload do not add up to its file's size.
 		left := max(w.files[c.First].Size-c.Offset, 0)

@@ -10,7 +10,7 @@ import (
 
 // readRun leaves the files of a run in s.data, each after room for its header.
 // It lists in s.contents those that need encoding, with nil for the others.
-func (w *writer) readRun(run *chunk.Chunk, s *slot) error {
+func (w *writer) readRun(run *chunk.Job, s *slot) error {
 	size := run.Size
 	for i := run.First; i < run.End; i++ {
 		size += w.headerSize(i)
@@ -49,7 +49,7 @@ func (w *writer) readRun(run *chunk.Chunk, s *slot) error {
 
 // encodeRun leaves the payloads of a run in s.data, each after room for its
 // header. A file that is known to be a duplicate has none.
-func (w *writer) encodeRun(run *chunk.Chunk, s *slot) error {
+func (w *writer) encodeRun(run *chunk.Job, s *slot) error {
 	if err := w.readRun(run, s); err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (w *writer) encodeFile(i int, data []byte, s *slot) (stored []byte, origina
 }
 
 // commitRun writes a run with as few writes as it can.
-func (w *writer) commitRun(ctx context.Context, run *chunk.Chunk, s *slot) error {
+func (w *writer) commitRun(ctx context.Context, run *chunk.Job, s *slot) error {
 	start, copied := w.out.end, false
 	unwritten, pending := s.data, 0
 	flush := func() error {

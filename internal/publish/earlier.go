@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/rules-pak/rules_pak/internal/content"
@@ -38,11 +37,23 @@ func isSite(ctx context.Context, path string) bool {
 	if fetch.IsURL(path) {
 		return false
 	}
-	if _, err := site.ReadListing(ctx, fetch.Folder(filepath.Dir(path)), filepath.Base(path)); err == nil {
+	if isListing(path) {
 		return true
 	}
 	listings, _ := site.Listings(ctx, path) // whoever reads it next reports the error
 	return len(listings) > 0
+}
+
+// isListing reads only the first bytes, since a game can have thousands of JSON files.
+func isListing(path string) bool {
+	file, err := gamedir.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, len(site.ListingStart))
+	_, _ = file.ReadAt(start, 0) // what cannot be read fails when it is copied
+	return string(start) == site.ListingStart
 }
 
 // readEarlier reads the site's own last release and the previous ones, and settles the product and the number.

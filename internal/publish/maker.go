@@ -125,8 +125,10 @@ func (m *maker) add(ctx context.Context, change *delta.Change, f *file, looksIns
 		m.poolLock.Lock()
 		defer m.poolLock.Unlock()
 	}
+	// A smaller archive arrives in a moment as it is.
+	const leastRepacked = 1 << 20
 	path := m.store.path(f.Blob)
-	if looksInside && (f.Unpacked > 0 || !f.Contents.IsZero()) && (!m.isBundling() || f.Size >= small) {
+	if looksInside && (f.Unpacked > 0 || !f.Contents.IsZero()) && (!m.isBundling() || f.Size >= leastRepacked) {
 		if f.inside == nil {
 			if err := f.lookInside(ctx, gamedir.Location{Base: path}, m.work.Threads); err != nil {
 				return false, err

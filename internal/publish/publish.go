@@ -107,7 +107,7 @@ func (p *publisher) check(ctx context.Context, dir string) (err error) {
 		if gamedir.IsPatch(name) {
 			return fmt.Errorf(`%s is a patch, and a site holds full packs; publish a build, or use "packer compact" first`, path)
 		}
-		if strings.HasSuffix(name, site.ListingExt) && isSite(ctx, path) {
+		if strings.HasSuffix(name, site.ListingExt) && isListing(path) {
 			return fmt.Errorf("%s is the listing of a site, which is no part of a game; publish the folder that the build wrote, with no site in it", path)
 		}
 	}

@@ -24,6 +24,9 @@ import (
 // DefaultChannel is the channel of those who name none.
 const DefaultChannel = "release"
 
+// ListingStart is how every listing starts.
+const ListingStart = `{"packer_release":`
+
 // The endings of a listing's name, after its channel, and of a signature's, after what it signs.
 const (
 	ListingExt   = ".json"
@@ -105,7 +108,7 @@ func ParseListing(data []byte) (*Listing, error) {
 	}
 	// An editor may have added a byte order mark.
 	text := bytes.TrimPrefix(data, []byte("\ufeff"))
-	if err := json.Unmarshal(text, &version); err != nil && bytes.Contains(text, []byte(`{"packer_`)) {
+	if err := json.Unmarshal(text, &version); err != nil && bytes.HasPrefix(text, []byte(ListingStart[:len(ListingStart)/2])) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if version.Format == 0 {

@@ -88,9 +88,9 @@ func againstDiffer(label string, ours command, peer command, target float64) row
 	return r
 }
 
-// The differ was tuned on libcurl4, openttd-data and freeciv-data, and on no other.
+// The differ was tuned on the first two inputs of each of the first two jobs, and not on the others.
 var differJobs = []job{
-	hostedJob("differ-program", []string{"libcurl4", "libssl3", "libxml2"}, twoBuilds+twoReleases("zip")+asTars,
+	hostedJob("differ-program", []string{"libcurl4", "libssl3", "git", "libc6"}, twoBuilds+twoReleases("zip")+asTars,
 		againstDiffer("two builds", update("zip"), bsdiff, 1.05)),
 	hostedJob("differ-data", []string{"openttd-data", "freeciv-data", "hedgewars-data", "cataclysm-dda-data"}, inUnstable+twoReleases("zip")+asTars,
 		againstDiffer("next version", update("zip"), zstdPatch, 1.1)),

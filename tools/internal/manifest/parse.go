@@ -8,6 +8,7 @@ import (
 	"github.com/rules-pak/rules_pak/formats/fores"
 	"github.com/rules-pak/rules_pak/internal/archive"
 	"github.com/rules-pak/rules_pak/internal/gamedir"
+	"github.com/rules-pak/rules_pak/internal/scan"
 	"gopkg.in/yaml.v3"
 )
 
@@ -171,6 +172,8 @@ func (p *parser) pack(entry field, s settings, defaultsAreSound bool) Pack {
 	pack := s.pack.withoutOtherFormat()
 	if extension := path.Ext(pack.FileName()); strings.EqualFold(path.Ext(pack.Name), extension) {
 		p.failf(entry.key, "the pack name %q has the extension that its archive gets anyway; drop the %s", pack.Name, extension)
+	} else if name := pack.FileName(); scan.IsLitter(name) || scan.IsSecret(name) || strings.EqualFold(extension, gamedir.BackupSuffix) {
+		p.failf(entry.key, "%q would be taken for litter, a secret or a backup, and not be published; rename the pack", name)
 	}
 	return pack
 }

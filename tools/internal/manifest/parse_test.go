@@ -222,6 +222,7 @@ func TestFaultsNameTheirPlaceAndCure(t *testing.T) {
 		{named("../x"), "2:3", "rename the pack"},
 		{named("con .a"), "2:3", "device on Windows"},
 		{named("a?b"), "2:3", "Windows cannot store"},
+		{named("._a"), "2:3", "taken for litter"},
 		{named("Art.patch"), "2:3", "the patch of another pack; rename"},
 		{named("Art.fores"), "2:3", "drop the .fores"},
 		{head + "    exclude: &a [*a]", "5:18", "without end"},

@@ -16,9 +16,6 @@ import (
 	"github.com/rules-pak/rules_pak/internal/scan"
 )
 
-// keptFolder takes the dropped outputs that someone may have edited.
-const keptFolder = ".packer-kept"
-
 // An outFolder is the output folder, as earlier builds have left it. It belongs to
 // one manifest, so that publishing it ships the packs of no other.
 type outFolder struct {
@@ -33,7 +30,7 @@ func (c *Checkout) CheckOut() error {
 }
 
 func (c *Checkout) openOut() (outFolder, error) {
-	for _, name := range []string{scan.RecordFolder, keptFolder} {
+	for _, name := range []string{scan.RecordFolder, disk.KeptFolder} {
 		path := filepath.Join(c.Out, name)
 		if info, err := os.Lstat(path); err == nil && (!info.IsDir() || scan.IsLink(info)) {
 			return outFolder{}, fmt.Errorf("%s is a link or a file, where the build keeps a folder of its own; remove it", path)
@@ -122,8 +119,8 @@ func (f outFolder) removeStale(hasIndex bool) (removals []Removal, err error) {
 			removals, err = append(removals, Removal{Path: path}), os.Remove(path)
 		case r.Fits(path):
 			var kept string
-			kept, err = setAside(path)
-			removals = append(removals, Removal{path, kept})
+			kept, err = disk.Keep(disk.Unlocked(f.Out), name, false)
+			removals = append(removals, Removal{path, filepath.Join(f.Out, kept)})
 		}
 		if err == nil {
 			err = os.Remove(scan.RecordPath(path))
@@ -145,19 +142,6 @@ func (f outFolder) isBase(path string) bool {
 		}
 	}
 	return false
-}
-
-// setAside moves a file to the keptFolder beside it, and replaces nothing there.
-func setAside(path string) (string, error) {
-	dir, name := filepath.Join(filepath.Dir(path), keptFolder), filepath.Base(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", err
-	}
-	kept := filepath.Join(dir, name)
-	for number := 2; disk.Exists(kept); number++ {
-		kept = filepath.Join(dir, fmt.Sprintf("%d-%s", number, name))
-	}
-	return kept, os.Rename(path, kept)
 }
 
 // lockOut waits until no other build is at work in the output folder. Two at once

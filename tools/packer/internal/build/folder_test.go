@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rules-pak/rules_pak/internal/disk"
 	"github.com/rules-pak/rules_pak/internal/fixture"
 	"github.com/rules-pak/rules_pak/internal/fixture/game"
 )
@@ -16,7 +17,7 @@ func TestADroppedOutputIsDeletedOnlyIfUntouched(t *testing.T) {
 	s := &studio{t: t, dir: t.TempDir()}
 	needStamps(t, s.dir)
 	game.Lay(t, s.path("art"), fixture.Tree{"a": fixture.Prose(1, 300<<10)})
-	for _, keptAs := range []string{"", "C.vfs", "2-C.vfs"} {
+	for _, keptAs := range []string{"", "C.vfs", "2/C.vfs"} {
 		s.build("out", later())
 		if keptAs != "" {
 			s.flipByte(150<<10, "out", "C.vfs")
@@ -29,7 +30,7 @@ func TestADroppedOutputIsDeletedOnlyIfUntouched(t *testing.T) {
 		if _, err := os.Stat(s.path("out", "C.vfs")); err == nil || len(result.Removed) != 1 || (result.Removed[0].KeptAs == "") != (keptAs == "") {
 			t.Fatalf("removed %+v, want it kept as %q", result.Removed, keptAs)
 		}
-		if keptAs != "" && !bytes.Equal(s.read("out", keptFolder, keptAs), want) {
+		if keptAs != "" && !bytes.Equal(s.read("out", disk.KeptFolder, keptAs), want) {
 			t.Errorf("%s is not the edited archive", keptAs)
 		}
 	}
