@@ -100,7 +100,7 @@ var bazelJobs = []job{
 		row{label: "Bazel, one edit, with flags, ZIP", ours: edited("sharded_zip.zip"), peer: "pkg_zip", theirs: one(edited("peer.zip")), target: 10}),
 	bazelJob("bazel-convert", []string{manyFolders}, "", convertTargets,
 		row{label: "`asset_convert`, each of 10 files", per: 10, ours: convert(10, deleteConverted)},
-		row{label: "Likewise, of 500", per: 500, ours: convert(500, deleteConverted)},
+		row{label: "`asset_convert`, each of 500 files", per: 500, ours: convert(500, deleteConverted)},
 		row{label: "One edit among 500", ours: convert(500, editInModule)}),
 }
 

@@ -15,8 +15,9 @@ const megabyte, mebibyte = 1e6, 1 << 20
 
 func packer(args string) command { return command{script: "packer -j2 " + args} }
 
+// create packs litter too, as the peers do.
 func create(name, dir string, flags ...string) command {
-	return packer(fmt.Sprint("create ", name, " ", dir, " --force-names ", strings.Join(flags, " "))).checkedBy(holds(name, dir))
+	return packer(fmt.Sprint("create ", name, " ", dir, " --force-names --all ", strings.Join(flags, " "))).checkedBy(holds(name, dir))
 }
 
 // holds checks that an archive has the files of a folder, and no others.
@@ -75,7 +76,7 @@ var packingJobs = []job{
 	}},
 	{name: "small", inputs: []string{tenFiles}, rows: []row{
 		{label: "Pack 10 files, .fores", ours: packFores},
-		{label: "Likewise, ZIP", ours: packZIP},
+		{label: "Pack 10 files, ZIP", ours: packZIP},
 	}},
 	{name: "hash", inputs: []string{largeFile}, rows: hashRows()},
 }
@@ -118,9 +119,9 @@ var readingJobs = []job{
 		{label: "Diff folders", ours: packer("diff in edited" + differs), peer: "diff -rq", theirs: one(command{script: "diff -rq in edited" + differs})},
 	}},
 	{name: "seek", inputs: []string{smallFile, largeFile}, setUp: packBoth + create("stored.fores", "in/", "--level 0").script, rows: []row{
-		{label: "Seek in 1 and 30 MB, .fores", ours: probe("seek-fores"), per: seeks},
-		{label: "Likewise, ZIP", ours: probe("seek-zip"), per: seeks},
-		{label: "Likewise, stored", ours: probe("seek-stored"), per: seeks},
+		{label: "Seek in a file of 1 MB and of 30 MB, .fores", ours: probe("seek-fores"), per: seeks},
+		{label: "Seek in a file of 1 MB and of 30 MB, ZIP", ours: probe("seek-zip"), per: seeks},
+		{label: "Seek in a file of 1 MB and of 30 MB, stored", ours: probe("seek-stored"), per: seeks},
 	}},
 }
 
@@ -150,8 +151,8 @@ var growthJobs = []job{
 			packer build -f $n.yaml -o release$n
 		done`, rows: []row{
 		grows("`build`, 4,000 packs over 400", 400, 4000, withFewFiles("", "build -f $n.yaml -o out", "ls out/*.fores")),
-		grows("`init`, likewise", 400, 4000, withFewFiles("cp -al $n/* out", "init out --format fores", "grep -i '^  set' out/pak.yaml")),
-		grows("`update`, likewise", 400, 4000, withFewFiles("", "update out release$n", "ls out/*.fores")),
+		grows("`init`, 4,000 packs over 400", 400, 4000, withFewFiles("cp -al $n/* out", "init out --format fores", "grep -i '^  set' out/pak.yaml")),
+		grows("`update`, 4,000 packs over 400", 400, 4000, withFewFiles("", "update out release$n", "ls out/*.fores")),
 	}},
 	{name: "grow-names", inputs: []string{manyFiles}, setUp: packBoth + `
 		mkdir tenth; cp -al in/set0[01]* tenth; packer create 200.fores tenth; ln a.fores 2000.fores
@@ -165,12 +166,12 @@ var growthJobs = []job{
 		grows("Files of one hash, 4,000 over 1,000", 1000, 4000, func(n int) command { return create("out/a.fores", fmt.Sprint(n)) }),
 	}},
 	{name: "grow-copies", inputs: []string{largeFile}, setUp: "mkdir copies; for i in {1..40}; do cp -r in/. copies/$i; done", rows: []row{
-		{label: "40 copies of 30 MB over one", ours: create("out/a.fores", "copies"), theirs: one(packFores)},
+		{label: "Time for 40 copies of a 30 MB file, over that for the file alone", ours: create("out/a.fores", "copies"), theirs: one(packFores)},
 	}},
 	{name: "grow-memory", inputs: []string{millionFiles}, setUp: `echo "packs: {a: {format: fores, dir: in}}" >pak.yaml`, rows: []row{
 		{label: "Memory, million files: `build`", of: peakBytes, ours: packer("build -o all"), target: 650 * megabyte},
-		{label: "Likewise, `list --json`", of: peakBytes, ours: packer("list all/a.fores --json"), target: 600 * megabyte},
-		{label: "Likewise, `diff`", of: peakBytes, target: 900 * megabyte, ours: command{
+		{label: "Memory, million files: `list --json`", of: peakBytes, ours: packer("list all/a.fores --json"), target: 600 * megabyte},
+		{label: "Memory, million files: `diff`", of: peakBytes, target: 900 * megabyte, ours: command{
 			before: "packer convert all/a.fores most.fores --exclude set0000", script: packer("diff most.fores all/a.fores" + differs).script,
 		}},
 	}},

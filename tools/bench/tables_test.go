@@ -74,14 +74,14 @@ func TestDownloadsMustAlsoBeFaster(t *testing.T) {
 	expectRows(t, downloads([]result{r}), "game, edit | 1.5 kB | 30x | 20x | 2x", "game, edit | 1.5 kB | 30x | 20x | 0.5x **missed**")
 }
 
-func TestChartHasABarForEachTarget(t *testing.T) {
+func TestChartHasABarForEachPeer(t *testing.T) {
 	var svg struct {
 		Labels []string `xml:"g>text"`
 	}
 	if err := xml.Unmarshal([]byte(chart(sampleResults())), &svg); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := strings.Join(svg.Labels, ","), "fast ,4x,slow <on average> ,1.9x,slow on one ,4x"; got != want {
+	if got, want := strings.Join(svg.Labels, ","), "fast ,4x,slow <on average> ,1.9x,slow on one ,4x,no target ,3x"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

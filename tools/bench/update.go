@@ -36,8 +36,8 @@ func hostedJob(name string, inputs []string, setUp string, rows ...row) job {
 func twoReleases(formats string) string {
 	return `
 		for format in ` + formats + `; do
-			packer create 1/$format/Game.$format old/ --force-names
-			packer create 2/$format/Game.$format next --force-names
+			packer create 1/$format/Game.$format old/ --force-names --all
+			packer create 2/$format/Game.$format next --force-names --all
 			packer publish 1/$format -o sites/$format --product game
 			packer publish 2/$format -o www/$format --previous sites/$format
 		done`
@@ -96,7 +96,7 @@ var differJobs = []job{
 		againstDiffer("next version", update("zip"), zstdPatch, 1.1)),
 	hostedJob("differ-first", []string{"freeciv-data", "cataclysm-dda-data"}, inUnstable+asTars+`
 		for format in zip vfs; do
-			packer create 2/$format/Game.$format next --force-names
+			packer create 2/$format/Game.$format next --force-names --all
 			packer publish 2/$format -o www/$format --product game
 		done`,
 		againstDiffer("first install, ZIP", firstInstall("zip"), zstdWhole, 1.1), againstDiffer("first install, .vfs", firstInstall("vfs"), zstdWhole, 1.1)),
@@ -165,7 +165,7 @@ var linkJobs = []job{
 		packer publish www/packs -o www/site --product game`,
 		row{label: "Install 200 packs, 50 ms away", ours: updateFrom("FAR", "site").checkedBy("diff -r -x '.packer-*' out www/packs"), peer: oneByOne.name, theirs: one(oneByOne), target: 8}),
 	hostedJob("link-loose", []string{looseFiles}, looseAndZIP,
-		looseOverZIP("Install 16,000 loose files over one ZIP, at 50 Mbit/s", "FAR"), looseOverZIP("Likewise, with the delay alone", "FAR_AND_WIDE")),
+		looseOverZIP("Install 16,000 loose files over one ZIP, at 50 Mbit/s", "FAR"), looseOverZIP("Install 16,000 loose files over one ZIP, with delay alone", "FAR_AND_WIDE")),
 }
 
 // packsOf makes an archive of each folder of a tree.
@@ -184,12 +184,12 @@ func interfaceRows(what string) []row {
 	again.before = installed
 	return []row{
 		{label: "`publish` " + what + ", first release", ours: packer("publish 1 -o out --product game")},
-		{label: "Likewise, after one edit", ours: packer("publish 2 -o out --previous sites/1")},
-		{label: "Likewise, through the library", ours: library("publish", "")},
-		{label: "Likewise, its memory", of: peakBytes, ours: packer("publish 2 -o out --previous sites/1")},
+		{label: "`publish` " + what + ", after one edit", ours: packer("publish 2 -o out --previous sites/1")},
+		{label: "`install.Publish` " + what + ", after one edit", ours: library("publish", "")},
+		{label: "Memory, `publish` " + what, of: peakBytes, ours: packer("publish 2 -o out --previous sites/1")},
 		{label: "`update` " + what + ", after one edit", ours: again},
-		{label: "Likewise, through the library", ours: library("update", installed)},
-		{label: "Likewise, its memory", of: peakBytes, ours: again, target: 256 * mebibyte},
+		{label: "`install.UpdateWith` " + what + ", after one edit", ours: library("update", installed)},
+		{label: "Memory, `update` " + what, of: peakBytes, ours: again, target: 256 * mebibyte},
 	}
 }
 
