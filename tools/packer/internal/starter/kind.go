@@ -67,6 +67,12 @@ func pathologicName(name string) string {
 	return ""
 }
 
+// hasPathologicSign looks for that game's spelling or its textures, since any game may have "textures" and "sounds".
+func hasPathologicSign(p draftPack) bool {
+	isTexture := func(file formats.File) bool { return strings.EqualFold(path.Ext(file.Path), ".tex") }
+	return p.dir == pathologicName(p.dir) || slices.ContainsFunc(p.files, isTexture)
+}
+
 // guessKind goes by the archives that the folders came from or, with none, by their names.
 func guessKind(packs []draftPack) Kind {
 	votes, best, likePathologic := map[Kind]int{}, plainZip, 0
@@ -80,7 +86,7 @@ func guessKind(packs []draftPack) Kind {
 			likePathologic++
 		}
 	}
-	if len(votes) == 0 && 2*likePathologic > len(packs) {
+	if len(votes) == 0 && 2*likePathologic > len(packs) && slices.ContainsFunc(packs, hasPathologicSign) {
 		return pathologic
 	}
 	return best
