@@ -341,7 +341,7 @@ func TestBadReleaseChangesNothing(t *testing.T) {
 	installed := fixture.Tree{"A.fores": old, "B.fores": old}
 	patch, indexed := game.Patch(t, old, version(2)), withIndex(t, fixture.Tree{"A.fores": next, "B.fores": next}, "A", "B")
 	for culprit, release := range map[string]fixture.Tree{
-		"B.fores: damaged archive: the base does not match":                   {"A.fores": next, "B.fores": game.Damaged(next, 100)},
+		"B.fores: damaged archive: the base does not match": {"A.fores": next, "B.fores": game.Damaged(next, 100)},
 		"B.fores: damaged":                      {"A.fores": next, "B.fores": next[:500]},
 		"the patch is ignored":                  {"A.fores": next, "B.fores": next, "B.patch.fores": game.Patch(t, old, version(3))},
 		"New.fores":                             {"A.fores": next, "New.fores": game.Damaged(next, 100)},
