@@ -8,8 +8,6 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"testing"
-
-	"github.com/rules-pak/rules_pak/internal/fixture"
 )
 
 // prefixSums returns what hash/fnv, started at h, gives for each prefix of b.
@@ -39,7 +37,7 @@ func checkHashes(t *testing.T) {
 			}
 		}
 	}
-	data := fixture.Noise(0, 1<<18)
+	data := noise(1 << 18)
 	check("long", Start, data, 65_521)
 	check("every length", Start, data[:9000], 1)
 	for offset := range 128 {
@@ -84,7 +82,7 @@ func TestInputStaysOnTheStack(t *testing.T) {
 
 func BenchmarkUpdate(b *testing.B) {
 	for _, size := range []int{100, 200, 500, 1000, 3000, 10_000, 1 << 20} {
-		data := fixture.Noise(0, size)
+		data := noise(size)
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			b.SetBytes(int64(size))
 			h := Start
@@ -96,7 +94,7 @@ func BenchmarkUpdate(b *testing.B) {
 }
 
 func BenchmarkSumEach(b *testing.B) {
-	data, inputs, total := fixture.Noise(0, 10_000), make([][]byte, 64), 0
+	data, inputs, total := noise(10_000), make([][]byte, 64), 0
 	for i := range inputs {
 		inputs[i] = data[:500+i*7919%9500]
 		total += len(inputs[i])
@@ -106,4 +104,11 @@ func BenchmarkSumEach(b *testing.B) {
 	for b.Loop() {
 		SumEach(sums, inputs)
 	}
+}
+
+// noise is not taken from package fixture, which on Windows imports this one.
+func noise(size int) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data) // it never fails
+	return data
 }
