@@ -163,7 +163,7 @@ var linkJobs = []job{
 	hostedJob("link-packs", []string{manyFolders}, `
 		for folder in in/set0[01]*; do packer create www/packs/${folder#in/}.zip $folder; done
 		packer publish www/packs -o www/site --product game`,
-		row{label: "Install 200 packs, 50 ms away", ours: updateFrom("FAR", "site").checkedBy("diff -r -x '.packer-*' out www/packs"), peer: oneByOne.name, theirs: one(oneByOne), target: 8}),
+		row{label: "Install 200 packs", ours: updateFrom("FAR", "site").checkedBy("diff -r -x '.packer-*' out www/packs"), peer: oneByOne.name, theirs: one(oneByOne), target: 8}),
 	hostedJob("link-loose", []string{looseFiles}, looseAndZIP,
 		looseOverZIP("Install 16,000 loose files over one ZIP, at 50 Mbit/s", "FAR"), looseOverZIP("Install 16,000 loose files over one ZIP, with delay alone", "FAR_AND_WIDE")),
 }
