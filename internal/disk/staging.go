@@ -88,8 +88,11 @@ func (s *Staging) Write(staged string, write func(File) error) error {
 func (s *Staging) Rename(from, to string) error { return s.Dir.Rename(s.Name(from), s.Name(to)) }
 
 // Remove removes a staged file if it exists.
-func (s *Staging) Remove(staged string) error {
-	if err := s.Dir.Remove(s.Name(staged)); !errors.Is(err, fs.ErrNotExist) {
+func (s *Staging) Remove(staged string) error { return RemoveIfExists(s.Dir, s.Name(staged)) }
+
+// RemoveIfExists takes a file that is not there for removed.
+func RemoveIfExists(dir Dir, name string) error {
+	if err := dir.Remove(name); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -38,15 +38,17 @@ func (r *ranges) price() (price int64) {
 	return price
 }
 
+// whole fetches all of the file.
+func (e *Entry) whole() *ranges { return &ranges{spans: fetch.Merge([]fetch.Span{{End: e.Size}})} }
+
 // planRanges is told how many bytes an earlier run has left in the copy.
 func (p *Plan) planRanges(ctx context.Context, e *Entry, staged int64) (r *ranges, err error) {
-	whole := fetch.Merge([]fetch.Span{{End: e.Size}})
 	if staged == e.Size && !e.mismatched {
 		if sum, _ := content.SumOf(ctx, content.Path(p.Staging.Path(e.staged()))); sum == e.SHA256 {
 			return &ranges{}, nil
 		}
 	}
-	r = &ranges{spans: whole}
+	r = e.whole()
 	if e.IsPack && !e.Have.ID.IsZero() && !e.payloadsFailed {
 		if r.payloads, err = p.planPayloads(ctx, e); err == nil {
 			r.spans = r.payloads.spans
@@ -62,7 +64,7 @@ func (p *Plan) planRanges(ctx context.Context, e *Entry, staged int64) (r *range
 		}
 	}
 	if e.mismatched && len(r.spans) == 0 { // chunks can collide
-		r = &ranges{spans: whole}
+		r = e.whole()
 	}
 	return r, nil
 }
@@ -161,7 +163,7 @@ func appendStretches(ctx context.Context, stretches []stretch, wanted []wantedCh
 
 // takeRanges leaves the entry without a result if there is another thing to try.
 func (r *run) takeRanges(ctx context.Context, e *Entry) error {
-	plan := cmp.Or(e.ranges, &ranges{spans: fetch.Merge([]fetch.Span{{End: e.Size}})})
+	plan := cmp.Or(e.ranges, e.whole())
 	out, _, err := r.Staging.Resume(e.staged())
 	if err != nil {
 		return err

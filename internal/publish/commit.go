@@ -40,7 +40,7 @@ func (p *publisher) commit(ctx context.Context) error {
 		return err
 	}
 	// The signature is that of the listing that was replaced.
-	if err := p.store.Dir.Remove(name + site.SignatureExt); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := disk.RemoveIfExists(p.store.Dir, name+site.SignatureExt); err != nil {
 		return err
 	}
 	return p.removeUnneeded(ctx, needed)
@@ -132,7 +132,7 @@ func (p *publisher) removeUnneeded(ctx context.Context, needed map[string]bool) 
 	}
 	for name := range p.store.sizes {
 		if site.IsBlobName(name) && !needed[name] && ctx.Err() == nil {
-			if err := p.store.Dir.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := disk.RemoveIfExists(p.store.Dir, name); err != nil {
 				return err
 			}
 		}
